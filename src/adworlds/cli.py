@@ -3,6 +3,8 @@
 import csv
 import json as json_module
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +24,9 @@ WorldName = Annotated[str, typer.Argument(metavar="WORLD", help="A bundled world
 Folder = Annotated[Path, typer.Option("--out", help="The folder to write to.")]
 Seed = Annotated[int, typer.Option(min=0, help="Sets every random draw.")]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes; by default, one for each core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Fit on this Dask cluster, such as tcp://host:8786.")
+]
 
 
 @app.command()
@@ -114,6 +119,7 @@ def compare(
     readings: Annotated[list[str] | None, typer.Option(help="Such as pdp,shap_slope.")] = None,
     bootstrap: Annotated[int | None, typer.Option(help="Refits that give every model an interval.")] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Score every method on one world: summary.csv, regret.csv, figures and report.html."""
     from adworlds.world.world import load_world
@@ -126,9 +132,9 @@ def compare(
     chosen: dict[str, Any] = {
         key: ",".join(names).replace(",", " ").split() for key, names in given.items() if names
     }
-    found = adworlds.compare(
-        loaded, replicates, seed, bootstrap=bootstrap, out=out, jobs=jobs, progress=True, **chosen
-    )
+    chosen |= {"bootstrap": bootstrap, "jobs": jobs, "scheduler": scheduler}
+    with _resumable(out):
+        found = adworlds.compare(loaded, replicates, seed, out=out, progress=True, **chosen)
     print(*found.answers, f"Open {out / 'report.html'}", sep="\n\n")
     _warn(found.notes)
 
@@ -144,6 +150,7 @@ def reproduce(
     redraw: Annotated[bool, typer.Option("--redraw", help="Fit nothing: use the tables in --out.")] = False,
     against: Annotated[Path | None, typer.Option(help="A results folder to check agreement with.")] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run studies: tables/, figures/ and manifest.json."""
     import adworlds
@@ -153,7 +160,10 @@ def reproduce(
 
     if against and not against.is_dir():
         raise InputError(f"{against}: no such folder")
-    reports = adworlds.reproduce(studies or (), out, quick, jobs, progress=True, redraw=redraw)
+    with _resumable(out):
+        reports = adworlds.reproduce(
+            studies or (), out, quick, jobs, progress=True, redraw=redraw, scheduler=scheduler
+        )
     written = studies_in(out)
     entries = {name: written[name] for name in reports}
     print(*finding_lines(entries, out), sep="\n")
@@ -217,6 +227,19 @@ def analyze(
     )
     print(*found.answers, f"Open {out / 'report.html'}", sep="\n\n")
     _warn(found.notes)
+
+
+@contextmanager
+def _resumable(out: Path) -> Iterator[None]:
+    """Say, when the user or the machine stops a run, that its finished work is not lost."""
+    advice = f"Finished work is kept in {out}; the same command resumes"
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(f"Interrupted. {advice}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    except (OSError, MemoryError) as error:
+        raise OSError(f"{'out of memory' if isinstance(error, MemoryError) else error}. {advice}") from None
 
 
 def _column_names(options: list[str] | None) -> list[str]:

@@ -13,7 +13,8 @@ from adworlds.analysis.findings import Findings, find
 from adworlds.analysis.tables import read_table
 from adworlds.errors import InputError, unknown
 from adworlds.files.bundled import FOLDER
-from adworlds.files.output import check_folder, staged
+from adworlds.files.folder import publishing
+from adworlds.files.output import check_folder
 from adworlds.graph.file import GraphFile, graph_from, load_graph
 from adworlds.report.notebook import tables_html
 from adworlds.report.own_data.advice import answers
@@ -134,10 +135,8 @@ def _check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> Non
 
 
 def _write(found: Findings, title: str, starter_text: str, out: Path) -> None:
-    with staged(out) as folder:
-        write_report(found, title, folder)
+    with publishing(out) as folder_for:
+        write_report(found, title, folder_for("analyze"))
+        # A part of its own, so that a later run which is given this graph does not remove it.
         if starter_text:
-            (folder / starter.FILE).write_text(starter_text, encoding="utf-8")
-        stale = [out / name for name in FILES if not (folder / name).exists()]
-    for file in stale:
-        file.unlink(missing_ok=True)
+            (folder_for("starter graph") / starter.FILE).write_text(starter_text, encoding="utf-8")

@@ -8,7 +8,8 @@ import pandas as pd
 
 from adworlds.api.reports import Report
 from adworlds.files.documents import validated
-from adworlds.files.output import check_folder, staged, write_table
+from adworlds.files.folder import publishing
+from adworlds.files.output import check_folder, write_table
 from adworlds.files.settings import listed
 from adworlds.graph.features import FEATURE_SETS
 from adworlds.readings.registry import READINGS
@@ -67,13 +68,18 @@ def compare(
     out: str | Path | None = None,
     jobs: int | None = None,
     progress: bool = False,
+    scheduler: str | None = None,
 ) -> Comparison:
     """Score every method on one world, and with `out`, write the tables, figures and report.html there.
 
     `models` and `readings` list names. Either may instead map names to your own scikit-learn regressors
     or `Reading`s, with None for one of ours. `bootstrap` gives every model intervals from that many refits.
+    Replicates finished in `out` are reused, unless a model or a reading is your own.
     """
-    world, workers = load_world(world), Workers(jobs, progress)
+    world, own = load_world(world), Own(_own(models), _own(readings))
+    # An edit to a user's own code cannot be seen, so nothing that it computed may be reused.
+    kept_in = None if out is None or own.models or own.readings else Path(out)
+    workers = Workers(jobs, progress, scheduler, kept_in)
     # The marginal effect is what the other readings are set against, so it is always there.
     read = list(dict.fromkeys(["marginal_effect", *listed(readings)]))
     group = {"models": list(listed(models)), "features": list(listed(features)), "readings": read}
@@ -81,16 +87,17 @@ def compare(
     settings = validated(
         StudySettings, document | {"replicates": replicates, "seed": seed, "figures": _FIGURES}
     )
-    study = study_of(world.name, settings, [world], Own(_own(models), _own(readings)))
+    study = study_of(world.name, settings, [world], own)
     if out is not None:
         check_folder(Path(out))
     comparison = Comparison(run_study(study, workers))
     if out is not None:
-        with staged(Path(out)) as folder:
+        with publishing(Path(out)) as folder_for:
+            folder = folder_for("compare")
             tables = comparison.tables | {"summary": comparison.summary, "regret": comparison.regret}
             for name in ("summary", "regret", "fit", "curves"):
                 write_table(tables.get(name, pd.DataFrame()), folder / f"{name}.csv")
-            (figures,) = write_figures([comparison.results], folder, workers, alone=True)
+            (figures,) = write_figures([(comparison.results, folder)], workers, alone=True)
             write_page(comparison.results, figures, folder)
     return comparison
 

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from adworlds.api.reports import Report
 from adworlds.errors import InputError, within
 from adworlds.files.bundled import bundled
-from adworlds.files.output import check_folder, staged
+from adworlds.files.folder import publishing
+from adworlds.files.output import check_folder
 from adworlds.report import manifest
 from adworlds.report.figures.registry import figures_of
 from adworlds.report.gallery import write_gallery
 from adworlds.report.publish import write_figures
-from adworlds.report.tables import read_table, write_formats
+from adworlds.report.tables import as_published, read_table, write_formats
 from adworlds.study.file import Study, load_study
 from adworlds.study.run import Results, run_study
 from adworlds.study.workers import Workers
@@ -28,56 +28,64 @@ def reproduce(
     jobs: int | None = None,
     progress: bool = False,
     redraw: bool = False,
+    scheduler: str | None = None,
 ) -> dict[str, Report]:
     """Run bundled studies (all, by default) or study files, each after any that it needs.
 
-    With `out`, write tables/, figures/, manifest.json and a gallery there. `quick` runs few replicates.
-    `redraw` fits nothing: it takes the tables already in `out`, and remakes all that follows from them.
+    With `out`, write tables/, figures/, manifest.json and a gallery there, and reuse the replicates finished
+    there. `quick` runs few replicates. `redraw` fits nothing: it takes the tables already in `out`, and
+    remakes all that follows from them.
     """
-    workers = Workers(jobs, progress)
+    target = None if out is None else Path(out)
+    workers = Workers(jobs, progress, scheduler, target)
     planned = _with_needs(
         [studies] if isinstance(studies, str | Path) else studies or list(bundled("study")), quick
     )
+    if target:
+        check_folder(target)
+    elif redraw:
+        raise InputError("redraw needs `out`, the folder that holds the tables")
+
     done: dict[str, Results] = {}
-
-    def run(study: Study) -> Results:
-        return run_study(study, workers, {name: done[name].tables for name in study.settings.needs})
-
-    if out is None:
-        if redraw:
-            raise InputError("redraw needs `out`, the folder that holds the tables")
-        for study in planned:
-            done[study.name] = run(study)
-        return {name: Report(results) for name, results in done.items()}
-
-    check_folder(target := Path(out))
-    entries = manifest.studies_in(target)
-    with staged(target) as folder:
-        for study in planned:
-            if redraw and not study.settings.needs and (study.arms or study.settings.case):
-                done[study.name] = _stored(study, entries, target)
-                continue
-            results = run(study)
-            paths = {key: _table_path(study, key) for key in results.tables}
-            for key, path in paths.items():
-                write_formats(results.tables[key], folder / path)
-            entries[study.name] = manifest.entry(results, list(paths.values()))
+    computed: dict[str, Results] = {}
+    for study in planned:
+        if target and redraw and not study.settings.needs and (study.arms or study.settings.case):
+            done[study.name] = _stored(study, target)
+            continue
+        results = run_study(study, workers, {name: done[name].tables for name in study.settings.needs})
+        done[study.name] = computed[study.name] = results
+        if target:
             # What follows is made from the tables as published, so that redrawing gives the same bytes.
-            done[study.name] = replace(
-                results, tables={key: read_table(folder / path) for key, path in paths.items()}
-            )
-        for name, figures in zip(done, write_figures(list(done.values()), folder, workers), strict=True):
-            entries[name]["figures"] = manifest.figure_entries(figures)
-        manifest.write_manifest(entries, folder)
-        write_gallery(entries, folder, target)
+            tables = {key: as_published(table) for key, table in results.tables.items()}
+            done[study.name] = replace(results, tables=tables)
+    if target:
+        _publish(computed, done, target, workers)
     return {name: Report(results) for name, results in done.items()}
+
+
+def _publish(computed: dict[str, Results], drawn: dict[str, Results], out: Path, workers: Workers) -> None:
+    with publishing(out) as folder_for:
+        # Read only now, since another run may have added studies.
+        entries = manifest.studies_in(out)
+        for name, results in computed.items():
+            folder = folder_for(f"tables of {name}")
+            paths = {_table_path(results.study, key): table for key, table in results.tables.items()}
+            for path, table in paths.items():
+                write_formats(table, folder / path)
+            entries[name] = manifest.entry(results, list(paths))
+        places = [(results, folder_for(f"figures of {name}")) for name, results in drawn.items()]
+        for name, figures in zip(drawn, write_figures(places, workers), strict=True):
+            entries[name]["figures"] = manifest.figure_entries(figures)
+        manifest.write_manifest(entries, folder_for("manifest"))
+        write_gallery(entries, folder_for("manifest"), out)
 
 
 def _table_path(study: Study, key: str) -> str:
     return f"tables/{key if key == study.name else f'{study.name}_{key}'}.csv"
 
 
-def _stored(study: Study, entries: dict[str, Any], folder: Path) -> Results:
+def _stored(study: Study, folder: Path) -> Results:
+    entries = manifest.studies_in(folder)
     if study.name not in entries:
         raise InputError(f"{folder}: holds no tables of the study {study.name!r}; run it without redraw")
     paths = [folder / path for path in entries[study.name]["tables"]]

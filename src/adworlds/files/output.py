@@ -27,16 +27,25 @@ def check_folder(folder: Path) -> Path:
 def staged(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files move into `folder` only if the block ends without an error."""
     with tempfile.TemporaryDirectory(prefix=".adworlds-", dir=check_folder(folder)) as name:
-        scratch = Path(name)
-        yield scratch
-        moves = {file: folder / file.relative_to(scratch) for file in scratch.rglob("*") if file.is_file()}
-        for target in moves.values():
-            check_folder(target.parent)
-            if target.is_dir():
-                raise InputError(f"{target}: is a folder, but a file is needed there")
-        for file, target in moves.items():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)
+        yield Path(name)
+        move_files(files_under(Path(name)), folder)
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    return {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}
+
+
+def move_files(files: dict[str, Path], folder: Path) -> None:
+    """Give each file its name under `folder`. All that could go wrong is met before the first one moves."""
+    targets = {file: folder / name for name, file in files.items()}
+    for target in targets.values():
+        check_folder(target.parent)
+        if target.is_dir():
+            raise InputError(f"{target}: is a folder, but a file is needed there")
+    for target in targets.values():
+        target.parent.mkdir(parents=True, exist_ok=True)
+    for file, target in targets.items():
+        file.replace(target)
 
 
 def write_sample(table: pd.DataFrame, path: Path) -> None:
@@ -60,12 +69,15 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def table_text(table: pd.DataFrame) -> str:
     """A results table as CSV, to eight digits, with text that no spreadsheet takes for a formula."""
     safe = table.copy()
     for name, column in table.items():
         if not pd.api.types.is_numeric_dtype(column):
             safe[name] = column.map(_as_text)
-    safe = safe.rename(columns=_as_text)
+    return safe.rename(columns=_as_text).to_csv(index=False, float_format="%.8g", lineterminator="\n")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    safe.to_csv(path, index=False, float_format="%.8g", lineterminator="\n")
+    path.write_bytes(table_text(table).encode())

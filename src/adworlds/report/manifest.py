@@ -5,38 +5,25 @@ import json
 import os
 import platform
 import shlex
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from adworlds.files.bundled import FOLDER, bundled
 from adworlds.report.publish import Published
 from adworlds.study.run import Results
+from adworlds.study.versions import installed, libraries
 
 FORMAT = 1
 NAME = "manifest.json"
-_PACKAGES = (
-    "adworlds",
-    "matplotlib",
-    "numba",
-    "numpy",
-    "pandas",
-    "scikit-learn",
-    "scipy",
-    "shap",
-    "statsmodels",
-)
 
 
 def entry(results: Results, tables: list[str]) -> dict[str, Any]:
     """One study's seed, inputs, versions and tables."""
-    import xgboost
-
     study = results.study
     worlds = [] if study.settings.random_worlds else study.worlds.values()
     inputs = filter(None, [study.path, *(world.path for world in worlds)])
     source = study.name if not study.path or study.path in bundled("study").values() else study.path.name
-    versions = {name: version(name) for name in _PACKAGES}
+    versions = {name: installed(name) for name in ("adworlds", "matplotlib")} | libraries()
     return {
         "description": study.settings.description,
         "command": shlex.join(
@@ -45,7 +32,7 @@ def entry(results: Results, tables: list[str]) -> dict[str, Any]:
         "seed": study.settings.seed,
         "quick": study.quick,
         "sha256": {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs},
-        "versions": {"python": platform.python_version(), **versions, "xgboost": xgboost.__version__},
+        "versions": {"python": platform.python_version(), **dict(sorted(versions.items()))},
         "tables": tables,
         "notes": [note.replace(f"{FOLDER}{os.sep}", "") for note in results.notes],
     }

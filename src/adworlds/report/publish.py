@@ -1,6 +1,7 @@
 """Writing studies' figures into a results folder."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -31,21 +32,25 @@ def drawings(results: Results, figure: str) -> dict[str, Drawing]:
 
 
 def write_figures(
-    studies: list[Results], folder: Path, workers: Workers, alone: bool = False
+    studies: list[tuple[Results, Path]], workers: Workers, alone: bool = False
 ) -> list[list[Published]]:
-    """Every study's figures, in every format, with their numbers. One that cannot be drawn adds a note.
+    """Each study's figures into its folder, in every format, with their numbers.
 
-    Those of a study that is `alone` in its folder have no prefix, and name the world, for use on slides.
+    One that cannot be drawn adds a note. Those of a study that is `alone` have no prefix, and name the
+    world, for use on slides.
     """
-    owners = [(index, figure) for index, each in enumerate(studies) for figure in figures_of(each.study)]
-    light = [_tables_only(each) for each in studies]
-    tasks = [(light[index], figure, folder / "figures", alone) for index, figure in owners]
+    owners = [(index, figure) for index, (each, _) in enumerate(studies) for figure in figures_of(each.study)]
+    light = [(_tables_only(each), folder / "figures") for each, folder in studies]
+    tasks = [partial(_write, *light[index], figure, alone) for index, figure in owners]
+    written: dict[int, list[Published] | str] = {}
+    # Figures are drawn here even when a cluster did the fitting: they need this disk, and these fonts.
+    replace(workers, scheduler=None).finished(tasks, "figures", written.__setitem__)
     published: list[list[Published]] = [[] for _ in studies]
-    for (index, _), written in zip(owners, workers.map(_write, tasks, "figures"), strict=True):
-        if isinstance(written, str):
-            studies[index].notes.append(written)
+    for place, (index, _) in enumerate(owners):
+        if isinstance(found := written[place], str):
+            studies[index][0].notes.append(found)
         else:
-            published[index] += written
+            published[index] += found
     return published
 
 
@@ -56,7 +61,7 @@ def _tables_only(results: Results) -> Results:
     return replace(results, estimates=pd.DataFrame(), study=replace(study, cells=cells, arms=[]))
 
 
-def _write(results: Results, figure: str, folder: Path, alone: bool) -> list[Published] | str:
+def _write(results: Results, folder: Path, figure: str, alone: bool) -> list[Published] | str:
     study = results.study.name
     try:
         drawn = drawings(results, figure)

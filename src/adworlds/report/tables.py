@@ -1,12 +1,13 @@
 """Results tables as CSV, Markdown and LaTeX, and reading them back."""
 
+import io
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
-from adworlds.files.output import write_table
+from adworlds.files.output import table_text, write_table
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
@@ -26,9 +27,14 @@ def write_formats(table: pd.DataFrame, path: Path) -> None:
     path.with_suffix(".tex").write_text("\n".join(lines), "utf-8")
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def as_published(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as its CSV file gives it back."""
+    return read_table(io.StringIO(table_text(table)))
+
+
+def read_table(file: Path | io.StringIO) -> pd.DataFrame:
     """A table that `write_formats` wrote. Only a blank is missing: `none` is a name."""
-    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    table = pd.read_csv(file, keep_default_na=False, na_values=[""])
     for name, column in table.items():
         if name == "date":
             table[name] = pd.to_datetime(column)

@@ -33,6 +33,10 @@ class Replicate:
     index: int
     table: pd.DataFrame
 
+    @staticmethod
+    def drawn(world: World, seed: int, index: int) -> "Replicate":
+        return Replicate(world, seed, index, world.simulate(seed, replicate=index))
+
     def seed_for(self, purpose: str) -> int:
         return int.from_bytes(hashed(purpose, self.seed, self.index)[:4]) >> 1
 
@@ -92,10 +96,13 @@ class Trial:
 
 @contextmanager
 def filling(rows: list[Row], inestimable: Mapping[str, str] | None = None) -> Iterator[None]:
-    """Run a block that fills in the rows' estimates. Whatever goes wrong is recorded, never dropped."""
+    """Run a block that fills in the rows' estimates. A method's failure is recorded, never dropped."""
     failure = "the estimate is not finite"
     try:
         yield
+    except (MemoryError, OSError, SystemError):
+        # The machine failed, or numba was interrupted. That must not be kept as the method's failure.
+        raise
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200]
         failure = cause if isinstance(error, InputError) else f"{type(error).__name__}: {cause}"

@@ -27,7 +27,7 @@ def identities(context: Context) -> Tables:
     rows = replicated(context, _record, [world], QUICK if context.quick else REPLICATES, "identities")
     keys = ["channel", "quantity"]
     misses = grouped(rows.assign(miss=(rows["estimate"] - rows["identity"]).abs()), keys)["miss"].max()
-    first = Replicate(world, context.seed, 0, world.simulate(context.seed))
+    first = Replicate.drawn(world, context.seed, 0)
     values, _ = _explained(first)
     lines = [
         pd.DataFrame({"channel": channel, "spend": first.table[channel], "value": values[channel]}).assign(

@@ -16,6 +16,7 @@ from adworlds.study.cases.replicates import less_reference, replicated, study_wo
 from adworlds.study.cases.screen import Pair
 from adworlds.study.cases.screen_data import screened_data
 from adworlds.study.probes.probe import Tables
+from adworlds.study.replication import Series, run_series
 from adworlds.study.trial import Replicate, Row, fill, filling
 from adworlds.world.noise import Noise
 from adworlds.world.world import World
@@ -73,8 +74,9 @@ def judged(kept: list[Pair], planted: list[Pair]) -> dict[str, float]:
 
 def _calibrated(world: World, context: Context) -> float:
     """The unit-free cut-off. A quick run uses the same one, so that its results can be set beside a full run's."""
-    tasks = [(additive(world), context.seed, index) for index in range(screen.ADDITIVE_WORLDS)]
-    return max(context.workers.map(_highest_by_chance, tasks, "calibration"))
+    twins = Series((additive(world), context.seed), range(screen.ADDITIVE_WORLDS))
+    (scores,) = run_series(context.workers, _highest_by_chance, [twins], "calibration")
+    return max(scores)
 
 
 def _highest_by_chance(world: World, seed: int, index: int) -> float:

@@ -26,6 +26,7 @@ from adworlds.study.cases.outside import fetched
 from adworlds.study.cases.replicates import less_reference, summary
 from adworlds.study.probes.fit import rmse
 from adworlds.study.probes.probe import Tables
+from adworlds.study.replication import Series, run_series
 from adworlds.study.trial import Row, filling
 
 URL = (
@@ -168,14 +169,16 @@ def _reversal(train: pd.DataFrame, measures: dict[str, Any]) -> pd.DataFrame:
 
 def _accuracy(X: pd.DataFrame, y: pd.Series, context: Context) -> pd.DataFrame:
     """Test RMSE on his split, and over random splits. Their MCSE holds these 200 rows fixed."""
-    seeds = np.random.SeedSequence(context.seed).generate_state(QUICK if context.quick else SPLITS)
-    his, *others = context.workers.map(_errors, [(X, y, int(seed)) for seed in (HIS_SPLIT, *seeds)], "pandey")
+    splits = Series((X, y, context.seed), range(1 + (QUICK if context.quick else SPLITS)))
+    ((his, *others),) = run_series(context.workers, _errors, [splits], "pandey")
     rows = pd.DataFrame([row for each in others for row in each])
     rows["over_forest"] = less_reference(rows, ["split"], "model", "random_forest")
     return summary(rows, ["model"], ["over_forest"]).assign(his_split=[row["estimate"] for row in his])
 
 
-def _errors(X: pd.DataFrame, y: pd.Series, seed: int) -> list[Row]:
+def _errors(X: pd.DataFrame, y: pd.Series, study_seed: int, index: int) -> list[Row]:
+    """Each model's test RMSE on one split. The first is his."""
+    seed = int(np.random.SeedSequence(study_seed).generate_state(index)[-1]) if index else HIS_SPLIT
     train, test, known, unknown = _split(X, y, seed)
     rows: list[Row] = []
     for name, model in _models().items():

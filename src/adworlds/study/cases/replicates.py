@@ -7,11 +7,10 @@ import pandas as pd
 from adworlds.files.bundled import FOLDER
 from adworlds.study.cases.case import Context
 from adworlds.study.measures import counts, means
+from adworlds.study.replication import Series, run_series
 from adworlds.study.trial import Replicate, Row
-from adworlds.world.noise import Noise
 from adworlds.world.world import World, load_world
 
-CHUNK = 5
 Record = Callable[[Replicate], list[Row]]
 
 
@@ -24,17 +23,14 @@ def replicated(
     context: Context, record: Record, worlds: Sequence[World], count: int, label: str
 ) -> pd.DataFrame:
     """The rows that `record` gives for each of `count` replicates of each world."""
-    chunks = [range(first, min(first + CHUNK, count)) for first in range(0, count, CHUNK)]
-    tasks = [(record, world, context.seed, chunk) for world in worlds for chunk in chunks]
-    return pd.DataFrame([row for rows in context.workers.map(_chunk, tasks, label) for row in rows])
+    wanted = [Series((record, world, context.seed), range(count)) for world in worlds]
+    results = run_series(context.workers, _rows, wanted, label)
+    return pd.DataFrame([row for series in results for rows in series for row in rows])
 
 
-def _chunk(record: Record, world: World, seed: int, indices: range) -> list[Row]:
-    return [
-        {"world": world.name, "replicate": index} | row
-        for index, table in zip(indices, world.samples(Noise(seed, indices)), strict=True)
-        for row in record(Replicate(world, seed, index, table))
-    ]
+def _rows(record: Record, world: World, seed: int, index: int) -> list[Row]:
+    keys = {"world": world.name, "replicate": index}
+    return [keys | row for row in record(Replicate.drawn(world, seed, index))]
 
 
 def summary(rows: pd.DataFrame, keys: Sequence[str], more: Sequence[str] = ()) -> pd.DataFrame:

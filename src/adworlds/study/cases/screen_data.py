@@ -11,6 +11,8 @@ from adworlds.study.cases import screen
 from adworlds.study.cases.case import Context
 from adworlds.study.cases.outside import local
 from adworlds.study.probes.probe import Tables
+from adworlds.study.replication import Series, run_series
+from adworlds.study.trial import Row
 
 TRAINING_SHARE = 0.8
 QUICK_ROWS, QUICK_WORLDS = 600, 1
@@ -40,20 +42,16 @@ DATA_SETS = {"cars": ("car_details_v3.csv", cars), "coupons": ("coupons.csv", co
 
 def screened_data(context: Context) -> Tables:
     """`data_rules` and `data_pairs`, for the data sets that can be had."""
-    tasks = []
+    wanted = []
     for name, (file, read) in DATA_SETS.items():
         try:
-            tasks.append((name, *read(local(file)), context.seed, context.quick))
+            wanted.append(Series((name, *read(local(file)), context.seed, context.quick), range(1)))
         except (InputError, LookupError, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
             cause = error if isinstance(error, InputError) else f"{file} does not have the expected columns"
             context.notes.append(f"interactions: the {name} data were not screened: {cause}")
-    if not tasks:
-        return {}
-    rules, pairs = zip(*context.workers.map(_screened, tasks, "outside data"), strict=True)
-    return {
-        "data_rules": pd.concat(rules, ignore_index=True),
-        "data_pairs": pd.concat(pairs, ignore_index=True),
-    }
+    found = [tables for (tables,) in run_series(context.workers, _screened, wanted, "outside data")]
+    names = ("data_rules", "data_pairs") if found else ()
+    return {name: pd.DataFrame([row for tables in found for row in tables[name]]) for name in names}
 
 
 def additive_outcomes(matrix: Array, y: Array, count: int, rng: np.random.Generator) -> list[Array]:
@@ -66,8 +64,8 @@ def additive_outcomes(matrix: Array, y: Array, count: int, rng: np.random.Genera
 
 
 def _screened(
-    name: str, X: pd.DataFrame, outcome: pd.Series, seed: int, quick: bool
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+    name: str, X: pd.DataFrame, outcome: pd.Series, seed: int, quick: bool, _index: int
+) -> dict[str, list[Row]]:
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(X))[: QUICK_ROWS if quick else None]
     X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category")).iloc[order]
@@ -86,4 +84,4 @@ def _screened(
     names = pd.DataFrame(pairs, columns=["first", "second"])
     scores = names.assign(**found["one_fit"][0], limit=limit).sort_values("absolute", ascending=False)
     scores.insert(0, "data", name)
-    return pd.DataFrame(rules), scores
+    return {"data_rules": rules, "data_pairs": scores.to_dict("records")}

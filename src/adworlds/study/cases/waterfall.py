@@ -103,7 +103,7 @@ def waterfall(context: Context) -> Tables:
     world = load_world(WORLD)
     rows = replicated(context, _record, [world], QUICK if context.quick else REPLICATES, "waterfall")
     keys, answers = ["question", "bars", "model", "kind"], rows[rows["question"].notna()]
-    first = Forecast(Replicate(world, context.seed, 0, world.simulate(context.seed)))
+    first = Forecast(Replicate.drawn(world, context.seed, 0))
     found = first.explained("tree_path")
     bars = pd.DataFrame({"player": found.players, "input": found.data[0], "value": found.values[0]})
     date = first.replicate.table["date"].iloc[first.week]

@@ -1,0 +1,73 @@
+"""Running replicates in chunks, and only those that the output folder does not hold already."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from adworlds.study.keys import key_of
+from adworlds.study.store import Chunk, store_chunk, stored_chunks
+from adworlds.study.workers import Workers
+
+# Chunks are small, so that an interruption loses little and the workers finish together.
+FEWEST_CHUNKS, LARGEST_CHUNK = 100, 20
+
+
+@dataclass(frozen=True)
+class Series:
+    """Replicates that differ only in their index."""
+
+    arguments: tuple[Any, ...]
+    indices: range
+
+
+def run_series(
+    workers: Workers, function: Callable[..., Any], wanted: Sequence[Series], label: str
+) -> list[Iterator[Any]]:
+    """For each series, function(*arguments, index) for each of its indices, unpacked as it is read.
+
+    The result must depend on those arguments alone, and be made of what JSON can hold.
+    """
+    keys = [key_of(function, series.arguments) for series in wanted]
+    held: dict[str, dict[int, Chunk]] = {key: {} for key in keys}
+
+    def hold(chunk: Chunk) -> None:
+        held[chunk.key].update(dict.fromkeys(chunk.indices, chunk))
+
+    def keep(_place: int, chunk: Chunk) -> None:
+        hold(chunk)
+        if workers.out:
+            store_chunk(workers.out, chunk)
+
+    for chunk in stored_chunks(workers.out, held) if workers.out else ():
+        hold(chunk)
+    total = sum(len(series.indices) for series in wanted)
+    size = min(max(total // FEWEST_CHUNKS, 1), LARGEST_CHUNK)
+    missing = [
+        (key, series.arguments, indices)
+        for key, series in zip(keys, wanted, strict=True)
+        for indices in _gaps(series.indices, held[key], size)
+    ]
+    if reused := total - sum(len(indices) for *_, indices in missing):
+        workers.say(f"{label}: Reused {reused:,} of {total:,} replicates, finished earlier in {workers.out}")
+    workers.finished([partial(_chunk, function, *each) for each in missing], label, keep)
+    return [_unpacked(series.indices, held[key]) for key, series in zip(keys, wanted, strict=True)]
+
+
+def _gaps(indices: range, held: dict[int, Chunk], size: int) -> Iterator[range]:
+    """The indices that are not held, in runs that stop at each multiple of `size`."""
+    for (_, is_held), group in groupby(indices, lambda index: (index // size, index in held)):
+        if not is_held:
+            run = list(group)
+            yield range(run[0], run[-1] + 1)
+
+
+def _chunk(function: Callable[..., Any], key: str, arguments: tuple[Any, ...], indices: range) -> Chunk:
+    return Chunk.of(key, indices, [function(*arguments, index) for index in indices])
+
+
+def _unpacked(indices: range, held: dict[int, Chunk]) -> Iterator[Any]:
+    for chunk, group in groupby(indices, held.__getitem__):
+        results = chunk.results()
+        yield from (results[index] for index in group)
