@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NOTEBOOKS := $(sort $(wildcard notebooks/*.py))
 
-.PHONY: study test install results paper notebooks lab check
+.PHONY: study test install results paper notebooks lab check bench fuzz
 
 ## Every study with few replicates, and its paper, into build/, checked against results/.
 study: $(INSTALLED)
@@ -32,6 +32,15 @@ notebooks: $(INSTALLED)
 lab: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[lab]'
 	$(BIN)/jupyter lab notebooks
+
+## Each feature beside its fastest peer, into docs/performance.md. Some alone: make bench JOBS="pdp sampling"
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(JOBS)
+
+## Ten minutes each of random equations and of damaged tables.
+fuzz: $(INSTALLED)
+	$(BIN)/python scripts/fuzz.py equations
+	$(BIN)/python scripts/fuzz.py tables
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster. Tasks and results travel over the network, so no disk is shared."""
 
+import logging
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 from distributed import Client, KilledWorker, as_completed
+from distributed.utils import silence_logging_cmgr
 from threadpoolctl import threadpool_limits
 
 from adworlds.errors import InputError
@@ -24,7 +26,8 @@ def on_cluster(
     address: str, tasks: Sequence[Callable[[], T]], say: Callable[[str], None]
 ) -> Generator[T, None, None]:
     """Each task's result, as it finishes. Dask gives the tasks of a lost worker to another."""
-    with _connected(address) as client:
+    # Dask logs pages of tracebacks for faults that are reported here in a line.
+    with silence_logging_cmgr(logging.CRITICAL), _connected(address) as client:
         if not client.nthreads():
             say(f"Waiting for a worker to join {address}")
         # Earlier tasks go first, so that those of one world meet its truth in a worker's memory.

@@ -1,0 +1,59 @@
+"""Publishing removes a file only if we wrote it, nobody changed it, and its part no longer has it."""
+
+import json
+from hashlib import sha256
+
+import pytest
+
+from adworlds.files.folder import publishing
+
+
+def publish(out, **parts):
+    with publishing(out) as folder_for:
+        for part, names in parts.items():
+            for name in names:
+                (folder_for(part) / name).write_text(part)
+
+
+def names(out):
+    return "".join(sorted(path.name for path in out.iterdir() if path.is_file()))
+
+
+def test_only_our_own_unchanged_leftovers_go(tmp_path, write):
+    write("theirs", "z")
+    publish(tmp_path, one="abc", two="d")
+    write("edited", "b")
+    publish(tmp_path, one="ce")
+    assert names(tmp_path) == "bcdez"
+
+
+def test_a_file_that_another_part_has_stays(tmp_path):
+    publish(tmp_path, one="ab")
+    with publishing(tmp_path) as folder_for:
+        (folder_for("two") / "a").write_text("one")
+    publish(tmp_path, one="b")
+    assert names(tmp_path) == "ab"
+
+
+def test_a_failure_changes_nothing_and_a_killed_runs_files_are_not_published(tmp_path):
+    publish(tmp_path, one="a")
+    with pytest.raises(KeyboardInterrupt), publishing(tmp_path) as folder_for:
+        (folder_for("one") / "b").write_text("half")
+        scratch = folder_for("one")
+        raise KeyboardInterrupt
+    assert names(tmp_path) == "a"
+    scratch.mkdir(parents=True)
+    (scratch / "b").write_text("half")
+    publish(tmp_path, one="c")
+    assert names(tmp_path) == "c"
+
+
+@pytest.mark.parametrize(
+    "ledger", ["", "[1]", '{"one": 2}', json.dumps({"one": {"../a": sha256(b"theirs").hexdigest()}})]
+)
+def test_an_unsound_record_removes_nothing(tmp_path, write, ledger):
+    publish(tmp_path / "out", one="a")
+    write("theirs", "a")
+    write(ledger, "out/.adworlds/written.json")
+    publish(tmp_path / "out", one="b")
+    assert (names(tmp_path), names(tmp_path / "out")) == ("a", "ab")
