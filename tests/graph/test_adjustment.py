@@ -8,8 +8,15 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from adworlds.graph.adjustment import adjustment_set, is_identified, is_valid
+from adworlds.graph.adjustment import _Criterion, adjustment_set, is_identified
 from adworlds.graph.causal import CausalGraph
+
+
+def is_valid(graph, controls):
+    """The criterion itself, for any set. A loop counts as one node, so a set must hold all of it or none."""
+    criterion = _Criterion(graph)
+    names = {criterion.name[node] for node in controls}
+    return all({*controls} >= {*criterion.members[name]} for name in names) and criterion.holds(names)
 
 
 def subsets_of(graph):

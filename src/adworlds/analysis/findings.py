@@ -62,6 +62,10 @@ class Findings:
         ours = self.plans[self.plans["plan"].isin(PROBLEMS)]
         return ours.rename(columns={"plan": "problem", "planned": "recommended"})
 
+    def estimated(self, estimand: str) -> pd.DataFrame:
+        """The rows of `effects` for one estimand, of the channels that have an estimate."""
+        return self.effects[(self.effects["estimand"] == estimand) & self.effects["estimate"].notna()]
+
 
 def find(
     data: Dataset, total: float | None = None, what_ifs: Sequence[str] = (), notes: Sequence[str] = ()

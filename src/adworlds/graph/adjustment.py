@@ -5,8 +5,6 @@ the first arrow of each causal path is removed. Forbidden are the channels, and 
 every other node on a causal path. A lagged edge counts as an edge, and a loop as one node.
 """
 
-from collections.abc import Iterable
-
 import networkx as nx
 
 from adworlds.graph.causal import CausalGraph, downstream, stages, upstream
@@ -37,16 +35,6 @@ class _Criterion:
 
 def _loops_through_channel(graph: CausalGraph) -> bool:
     return not graph.looped.isdisjoint(graph.channels)
-
-
-def is_valid(graph: CausalGraph, controls: Iterable[str]) -> bool:
-    """Whether adjusting for these nodes identifies the effect of every plan."""
-    if _loops_through_channel(graph):
-        return False
-    criterion, chosen = _Criterion(graph), set(controls)
-    names = {criterion.name[node] for node in chosen}
-    whole_loops = all(chosen.issuperset(criterion.members[name]) for name in names)
-    return whole_loops and criterion.holds(names)
 
 
 def adjustment_set(graph: CausalGraph) -> tuple[str, ...] | None:

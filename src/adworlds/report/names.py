@@ -75,18 +75,12 @@ def number(value: float) -> str:
     """Three digits or more, with thousands separators and a true minus sign."""
     if pd.isna(value):
         return "–"
-    text = (
-        f"{value:,.0f}"
-        if abs(value) >= 100
-        else f"{value:.2f}"
-        if abs(value) >= 0.1
-        else f"{value:.2g}"
-        if abs(value) > 1e-9
-        else "0"
-    )
-    return text.replace("-", "−")
+    size = abs(value)
+    form = ",.0f" if size >= 100 else ".2f" if size >= 0.1 else ".2g"
+    return format(value, form).replace("-", "−") if size > 1e-9 else "0"
 
 
-def money(settings: Settings, value: float) -> str:
+def money(settings: Settings, value: float, digits: str = "") -> str:
+    """In whole units, unless the `digits` of its size are given."""
     space = " " if settings.currency[-1:].isalpha() else ""
-    return f"{'−' if value < 0 else ''}{settings.currency}{space}{abs(value):,.0f}"
+    return f"{'−' if value < 0 else ''}{settings.currency}{space}{digits or format(abs(value), ',.0f')}"

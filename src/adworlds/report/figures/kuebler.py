@@ -17,7 +17,7 @@ def figures(results: Results) -> dict[str, Drawing]:
     tables = results.tables
     return {
         "curves": _curves(tables["curves"], tables["effects"]),
-        "contributions": contributions(tables["contributions"]),
+        "contributions": _contributions(tables["contributions"]),
     }
 
 
@@ -54,7 +54,7 @@ def _curves(curves: pd.DataFrame, effects: pd.DataFrame) -> Drawing:
     )
 
 
-def contributions(table: pd.DataFrame) -> Drawing:
+def _contributions(table: pd.DataFrame) -> Drawing:
     """A stacked chart of columns date, part, contribution and sales."""
     parts = table.pivot(index="date", columns="part", values="contribution")[list(table["part"].unique())]
     baseline = next(name for name in parts if name.lower() == "baseline")

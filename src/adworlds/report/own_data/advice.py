@@ -93,7 +93,7 @@ def _worth(found: Findings, words: Words, plan: str) -> str:
 
 
 def _break_even(found: Findings, words: Words) -> str:
-    rows = found.effects[(found.effects["estimand"] == "marginal_roi") & found.effects["estimate"].notna()]
+    rows = found.estimated("marginal_roi")
     parts = [
         f"{words.money(row.break_even_margin)} for {words.name(row.channel)}"
         for row in rows.itertuples()

@@ -51,9 +51,8 @@ class Words:
         return self.money(1, "1") if self.data.settings.currency else "unit"
 
     def money(self, value: float, digits: str = "") -> str:
-        currency = self.data.settings.currency
-        sign, space = "−" * bool(value < 0), " " * currency[-1:].isalpha()
-        return f"{sign}{currency}{space}{digits or names.number(abs(value))}" if pd.notna(value) else "–"
+        digits = digits or names.number(abs(value))
+        return names.money(self.data.settings, value, digits) if pd.notna(value) else "–"
 
     def rough(self, value: float, is_money: bool = False) -> str:
         """An estimate, to three digits."""
