@@ -11,7 +11,7 @@ from typing import Any
 from adworlds.files.bundled import FOLDER, bundled
 from adworlds.report.publish import Published
 from adworlds.study.run import Results
-from adworlds.study.versions import installed, libraries
+from adworlds.study.versions import CODE, installed, libraries
 
 FORMAT = 1
 NAME = "manifest.json"
@@ -33,6 +33,7 @@ def entry(results: Results, tables: list[str]) -> dict[str, Any]:
         "quick": study.quick,
         "sha256": {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs},
         "versions": {"python": platform.python_version(), **dict(sorted(versions.items()))},
+        "code": CODE,
         "tables": tables,
         "notes": [note.replace(f"{FOLDER}{os.sep}", "") for note in results.notes],
     }

@@ -1,5 +1,6 @@
 """The code and the libraries that computed results depend on."""
 
+import json
 import sys
 from functools import cache
 from hashlib import sha256
@@ -23,7 +24,9 @@ def _stamps() -> list[int]:
 
 # Read on import, so that they describe the code that this process runs, even if the files change later.
 _STAMPS = _stamps()
-_CODE = sha256(repr([(name, _SOURCES[name].read_text("utf-8")) for name in sorted(_SOURCES)]).encode())
+CODE = sha256(
+    json.dumps({name: path.read_text("utf-8") for name, path in _SOURCES.items()}, sort_keys=True).encode()
+).hexdigest()[:16]
 
 
 def code_was_edited() -> bool:
@@ -43,4 +46,4 @@ def libraries() -> dict[str, str]:
 
 def versions() -> dict[str, str]:
     """Two processes that agree on these compute the same results."""
-    return {"adworlds": _CODE.hexdigest()[:16], "Python": "{}.{}".format(*sys.version_info), **libraries()}
+    return {"adworlds": CODE, "Python": "{}.{}".format(*sys.version_info), **libraries()}
