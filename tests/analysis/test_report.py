@@ -93,12 +93,15 @@ def test_a_failed_run_leaves_the_input_and_earlier_output_whole(odd, monkeypatch
 
 
 def test_a_report_with_no_estimate_replaces_all_earlier_results(tmp_path):
-    (tmp_path / "twin.yaml").write_text("from an earlier run")
     table = pd.DataFrame({"a": 5.0, "y": np.random.default_rng(0).normal(100, 5, 40)})
+    adworlds.analyze(table.assign(a=np.arange(40.0)), out=tmp_path, outcome="y", channels="a")
+    assert (tmp_path / "twin.yaml").exists()
+    (tmp_path / "figures" / "shap.png").write_text("the user's own")
     copy = table.copy()
     adworlds.analyze(table, out=tmp_path, outcome="y", channels="a")
     assert "no estimate for any channel" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not (tmp_path / "twin.yaml").exists()
+    assert (tmp_path / "figures" / "shap.png").read_text() == "the user's own"
     assert table.equals(copy)
 
 
