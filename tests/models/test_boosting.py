@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import xgboost as xgb
 
-from adworlds.models.boosting import xgboost
+from adworlds.models.boosting import MANY_OUTCOMES, xgboost
 from adworlds.models.tuning import xgboost_tuned
+from adworlds.response.curves import curves
 from adworlds.response.estimands import contrasts, effects
-from adworlds.response.plans import Plans
+from adworlds.response.plans import Plans, quick_means
 
 
 def test_it_is_the_librarys_default_regressor(make_task):
@@ -38,3 +39,18 @@ def test_a_plan_moves_spend_history_as_if_the_table_had_spent_it(make_task):
     fit = xgboost_tuned(task)
     planned = fit.outcomes(Plans.moving(0, 3, scale=1.3, shift=500.0))[0]
     assert np.allclose(planned, fit.predict(task.table.assign(tv=1.3 * task.table["tv"] + 500)))
+
+
+@pytest.mark.parametrize("model", [xgboost, xgboost_tuned])
+@pytest.mark.parametrize("points", [15, MANY_OUTCOMES // 100])
+def test_the_pdp_from_the_leaves_is_the_mean_of_the_ice_curves(make_task, model, points):
+    fit = model(make_task("carryover", periods=200))
+    traced = curves(fit, fit.channels[1], np.linspace(0, fit.spend[:, 1].max(), points))
+    assert quick_means(fit, traced.plans) is not None
+    assert traced.pdp == pytest.approx(traced.ice.mean(axis=1), rel=1e-6)
+
+
+def test_the_pdp_of_a_classifier_is_a_mean_of_probabilities(make_task):
+    fit = xgboost(make_task("conversions", periods=400))
+    traced = curves(fit, fit.channels[0])
+    assert np.array_equal(traced.pdp, traced.ice.mean(axis=1))

@@ -6,7 +6,7 @@ import pytest
 from adworlds.models.bootstrap import Bootstrapped
 from adworlds.models.registry import MODELS, model_named
 from adworlds.response.estimands import contrasts, effects
-from adworlds.response.plans import Plans
+from adworlds.response.plans import Plans, quick_means
 
 
 @pytest.fixture(scope="module", params=list(MODELS))
@@ -41,3 +41,11 @@ def test_the_bootstrap_gives_it_an_interval(fitted):
     found = effects(Bootstrapped(fit, task, 4), contrasts({"spend": 4000.0}, ["ate"]))
     assert found.low[0] < found.estimate[0] < found.high[0]
     assert 0.005 < found.se[0] < 0.6
+
+
+def test_its_quick_means_are_the_means_of_its_outcomes(fitted):
+    task, _, fit = fitted
+    plans = Plans.moving(0, 1, scale=[0, 0, 0.8, 1, 1.3], shift=[0, 30_000, 0, 4000, 0])
+    for response in (fit, Bootstrapped(fit, task, 2)):
+        means = quick_means(response, plans)
+        assert means is None or means == pytest.approx(fit.outcomes(plans).mean(axis=1), rel=1e-6)

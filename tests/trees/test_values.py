@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from adworlds.errors import InputError
 from adworlds.trees import interaction_values, parse, partial_dependence, shapley_values
+from adworlds.trees.means import Means
 
 # XGBoost adds in float32, and the margins here are of order 1.
 CLOSE = {"atol": 2e-5, "rtol": 0}
@@ -181,6 +182,24 @@ def test_partial_dependence_matches_batched_prediction(feature, n_rows):
     batch = np.where(np.arange(4) == feature, grid[:, None, None], rows)
     predicted = model.predict(batch.reshape(-1, 4)).reshape(len(grid), -1).mean(axis=1, dtype=float)
     np.testing.assert_allclose(partial_dependence(parse(model), rows, feature, grid), predicted, **CLOSE)
+
+
+@pytest.mark.parametrize("n_rows", [1, 64, 200, 9000])
+@pytest.mark.parametrize("settings", [{}, {"gaps": 0.1}, {"missing": 0.0}, {"gamma": 1e9}], ids=str)
+def test_means_under_moves_match_batched_prediction(n_rows, settings):
+    model, data = fitted(9000, **settings)
+    rows, rng = data[:n_rows], np.random.default_rng(1)
+    scale, shift = rng.choice([0, 1, 1, -0.7], (50, 4)), rng.choice([0, 0, 0.3], (50, 4))
+    batch = scale[:, None] * rows + shift[:, None]
+    predicted = model.predict(batch.reshape(-1, 4)).reshape(len(scale), -1).mean(axis=1, dtype=float)
+    np.testing.assert_allclose(Means(parse(model), rows)(scale, shift), predicted, **CLOSE)
+
+
+def test_means_take_xgboosts_way_at_a_threshold():
+    model, data = fitted()
+    rows = around_thresholds(model, data)
+    found = Means(parse(model), np.zeros((1, 4)))(np.ones_like(rows), rows)
+    np.testing.assert_allclose(found, model.predict(rows), **CLOSE)
 
 
 def test_no_rows_give_no_values():

@@ -1,6 +1,7 @@
 """An interval for any model, by the circular block bootstrap."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from adworlds.arrays import Indices
 from adworlds.models.covariance import persistence
 from adworlds.models.fit import Fit, Task
 from adworlds.models.rank import linear_residuals
-from adworlds.response.plans import Errors, Plans
+from adworlds.response.plans import Errors, Plans, quick_means
 
 
 def block_length(rows: int, rho: float) -> int:
@@ -31,6 +32,7 @@ class Bootstrapped:
 
     def __init__(self, fit: Fit, task: Task, resamples: int) -> None:
         self.channels, self.spend, self.outcomes = fit.channels, fit.spend, fit.outcomes
+        self.means = partial(quick_means, fit)
         rows = len(task.target)
         # A flexible model's own residuals are fitted away, and would hide the dependence.
         length = block_length(rows, persistence(linear_residuals(fit.inputs.matrix, task.target)))

@@ -105,10 +105,14 @@ class Inputs:
         """channels × columns: 1 where the column is that channel's spend or history."""
         return np.array([[column.node == name for column in self.columns] for name in self.channels], float)
 
+    def moves(self, plans: Plans) -> Plans:
+        """What each plan does to each column."""
+        scale = np.where(self.membership.any(axis=0), plans.scale @ self.membership, 1)
+        return Plans(scale, plans.shift @ self.membership)
+
     def under(self, plans: Plans) -> Array:
         """The inputs under each plan: plans × rows × columns."""
-        scale = np.where(self.membership.any(axis=0), plans.scale @ self.membership, 1)
-        return Plans(scale, plans.shift @ self.membership).applied(self.matrix)
+        return self.moves(plans).applied(self.matrix)
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.matrix, columns=[column.name for column in self.columns])

@@ -38,6 +38,12 @@ class Regression(Fit):
     def evaluate(self, matrix: Array) -> Array:
         return self.family.link.inverse(self.basis.design(matrix) @ self.coefficients)
 
+    def means(self, plans: Plans) -> Array | None:
+        """A line's mean is its value at the mean row."""
+        if not isinstance(self.family, families.Gaussian):
+            return None
+        return self.evaluate(self.inputs.moves(plans).applied(self.inputs.matrix.mean(axis=0))[:, 0])
+
     def refitted(self, rows: Indices) -> "Regression":
         return Regression(self.inputs, self.target, self.family, rows)
 

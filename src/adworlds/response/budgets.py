@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from adworlds.arrays import Array
 from adworlds.files.settings import DEFAULT_BOUNDS, Bounds
-from adworlds.response.plans import Plans, Response
+from adworlds.response.plans import Plans, Response, quick_means
 
 PROBLEMS = ("fixed", "free")
 
@@ -45,7 +45,9 @@ class Problem:
     def profit(self, response: Response, budgets: Array) -> Array:
         """Mean profit a period, of each row of multipliers."""
         plans = Plans.scaling(budgets)
-        return self.margin * response.outcomes(plans).mean(axis=1) - plans.scale @ self.spend
+        if (means := quick_means(response, plans)) is None:
+            means = response.outcomes(plans).mean(axis=1)
+        return self.margin * means - plans.scale @ self.spend
 
     def nearest(self, budget: Array) -> Array:
         """The allowed budget that is nearest in money: if the total is fixed, every channel that is not

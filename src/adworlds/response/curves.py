@@ -1,25 +1,33 @@
 """Response curves: what happens when one channel spends the same amount in every period."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from adworlds.arrays import Array
-from adworlds.response.plans import Plans, Response
+from adworlds.response.plans import Plans, Response, quick_means
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curves:
-    """`ice` is grid × rows: each row's outcome at each level of spend. `spend` is what the rows spent."""
+    """`plans` set one channel to each level of `grid`. `spend` is what the rows spent on it."""
 
+    response: Response
+    plans: Plans
     grid: Array
-    ice: Array
     spend: Array
 
-    @property
+    @cached_property
+    def ice(self) -> Array:
+        """grid × rows: each row's outcome at each level of spend."""
+        return self.response.outcomes(self.plans)
+
+    @cached_property
     def pdp(self) -> Array:
         """Partial dependence: the mean of the ICE curves. Of a world, it is the true response curve."""
-        return self.ice.mean(axis=1)
+        means = quick_means(self.response, self.plans)
+        return self.ice.mean(axis=1) if means is None else means
 
     @property
     def ale(self) -> Array:
@@ -53,7 +61,7 @@ def curves(response: Response, channel: str, grid: Array | None = None) -> Curve
     spend = response.spend[:, index]
     grid = spend_grid(spend) if grid is None else np.asarray(grid, dtype=float)
     plans = Plans.moving(index, len(response.channels), scale=0.0, shift=grid)
-    return Curves(grid, response.outcomes(plans), spend)
+    return Curves(response, plans, grid, spend)
 
 
 def from_middle(curve: Array) -> Array:

@@ -67,7 +67,10 @@ class Errors:
 
 
 class Response(Protocol):
-    """A map from plans to outcomes. A world is one, and so is a fitted model."""
+    """A map from plans to outcomes. A world is one, and so is a fitted model.
+
+    It may also offer `means(plans)`: see `quick_means`.
+    """
 
     @property
     def channels(self) -> tuple[str, ...]: ...
@@ -81,3 +84,8 @@ class Response(Protocol):
 
     def errors(self, plans: Plans) -> Errors | None:
         """The sampling error of `outcomes(plans).mean(axis=1)`, if this response knows it."""
+
+
+def quick_means(response: Response, plans: Plans) -> Array | None:
+    """`outcomes(plans).mean(axis=1)` up to rounding, if the response can give it without every row's outcome."""
+    return response.means(plans) if hasattr(response, "means") else None
