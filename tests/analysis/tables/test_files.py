@@ -81,6 +81,9 @@ def test_layouts(saved, text):
         ("Report\nTVs;y\n1;2\n", "unknown column 'TV'; did you mean 'TVs'"),
         (",a,b\n0,1,2\n", "unknown column 'TV'; choose from a, b$"),
         ('"a\nb",y\n1,2\n', "choose from a b, y$"),
+        ("a\0\x1bb,y\n1,2\n", "choose from a b, y$"),
+        (",".join(f"{'long ' * 9}{at}" for at in range(30)), r"choose from .{300,400} \.\.\.$"),
+        ("\0".join("TV,y\n" + "1,2\n" * 9), "save it as CSV UTF-8"),
         ("TV,tv ,y\n1,2,3\n", r"'TV' could be 'TV' \(column 1\) or 'tv' \(column 2\)"),
         ("TV,y\n1,2\n1,200,3\n", "row 3 has 3 cells, and the header 2"),
         ("TV,y,\n1,2,\n1,200,3,\n", "row 3 has 4 cells"),
@@ -89,6 +92,7 @@ def test_layouts(saved, text):
         ("PK\x03\x04", "cannot be read as an XLSX workbook"),
         ("PAR1", "cannot be read as Parquet"),
         ("TV,y" + "\n" * 1_100_000, "limit of 1,048,576 rows"),
+        ("TV,y" + "\r" * 1_100_000, "limit of 1,048,576 rows"),
         ("TV,y" + "," * 3000, "limit of 2,000 columns"),
     ],
     ids=lambda value: value[:20],
@@ -158,6 +162,18 @@ def test_a_workbook_mixes_stored_values_formulas_and_text(tmp_path):
 def test_parquet(tmp_path, read_sample, clean):
     clean.set_index("Week").to_parquet(tmp_path / "mine.parquet")
     assert_frame_equal(read_sample(tmp_path / "mine.parquet").frame, clean, check_exact=True)
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_text_is_measured_in_any_encoding_and_lists_are_left_out(tmp_path, monkeypatch, encoding):
+    path = tmp_path / "mine.parquet"
+    frame = pd.DataFrame({"y": range(100), "label": "a" * 1000, "list": [["b" * 9000]] * 100})
+    frame.to_parquet(path, use_dictionary=False, column_encoding={"label": encoding})
+    monkeypatch.setitem(LIMITS, "bytes of text", 110_000)
+    assert read_table(path, numbers=["y"], controls=["label"]).frame.shape == (100, 2)
+    monkeypatch.setitem(LIMITS, "bytes of text", 90_000)
+    with pytest.raises(InputError, match="limit of 90,000 bytes of text"):
+        read_table(path, numbers=["y"])
 
 
 @pytest.mark.parametrize(

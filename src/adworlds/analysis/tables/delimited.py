@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 
 from adworlds.analysis.tables.cells import Grid
 from adworlds.analysis.tables.header import HEAD_ROWS, names_found
-from adworlds.analysis.tables.limits import check_size
+from adworlds.analysis.tables.limits import LIMITS, check_size
 from adworlds.errors import InputError
 
 _SEPARATORS = "\t;,| "
@@ -22,17 +22,28 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_delimited(content: bytes, names: Sequence[str]) -> Grid:
-    check_size(rows=content.count(b"\n"))
+    check_size(rows=max(content.count(b"\n"), content.count(b"\r")))
     # Digits and signs score as garbled prose, so the sample that is scored is kept to one character.
     decoded = from_bytes(content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS).best()
-    if decoded is None:
-        raise InputError("is not XLSX, Parquet or text in a known encoding; save it as CSV UTF-8")
     text = str(decoded).lstrip("\ufeff")
+    # Damaged UTF-16, or UTF-16 without its mark, passes for another encoding with a NUL in every other place.
+    if decoded is None or text.count("\0", 0, 100) > 20:
+        raise InputError("is not XLSX, Parquet or text in a known encoding; save it as CSV UTF-8")
     if declared := re.match(r'(?i)"?sep=([^\r\n"])"?[,;\t ]*(?:\r\n?|\n)', text):
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = max(_SEPARATORS, key=lambda mark: _merit(text[:_HEAD_CHARACTERS], mark, names))
+    if text.count(separator) > LIMITS["cells"]:
+        check_size(cells=_separators(text, separator))
     return Grid.of_rows(_records(text, separator), is_text=True)
+
+
+def _separators(text: str, separator: str) -> int:
+    """How many stand outside quotes. The CSV reader would split a line whole before it could be measured."""
+    text = re.sub(r'"[^"]*"', "_", text)
+    while separator == " " and "  " in text:
+        text = text.replace("  ", " ")
+    return text.count(separator)
 
 
 def _merit(head: str, separator: str, names: Sequence[str]) -> tuple[int, int]:

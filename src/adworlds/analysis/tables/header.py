@@ -1,5 +1,6 @@
 """Which row holds the column names, and which column each name means."""
 
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -40,7 +41,8 @@ def find_columns(header: Sequence[str], names: Sequence[str]) -> dict[str, int]:
         key = folded(name)
         found = [at for at, other in enumerate(keys) if other == key]
         if not found:
-            raise unknown("column", name, (" ".join(cell[:60].split()) for cell in header if cell))
+            error = unknown("column", name, filter(None, map(_printable, header)))
+            raise InputError(textwrap.shorten(str(error), 400, placeholder=" ..."))
         spellings = [header[at] for at in found]
         asked = [other for other in names if folded(other) == key]
         if len(found) == len(asked) == 1:
@@ -53,3 +55,7 @@ def find_columns(header: Sequence[str], names: Sequence[str]) -> dict[str, int]:
             first, second = (f"{header[at]!r} (column {at + 1})" for at in found[:2])
             raise InputError(f"{name!r} could be {first} or {second}; rename one")
     return places
+
+
+def _printable(cell: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in cell[:60]).split())

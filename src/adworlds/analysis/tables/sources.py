@@ -5,13 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from adworlds.analysis.tables.cells import Grid
 from adworlds.analysis.tables.delimited import read_delimited
 from adworlds.analysis.tables.header import folded
 from adworlds.analysis.tables.limits import LIMITS, check_size
+from adworlds.analysis.tables.parquet import read_parquet
 from adworlds.analysis.tables.workbook import read_workbook
 from adworlds.errors import InputError
 
@@ -36,7 +35,7 @@ def read_file(
         raise InputError("is not a workbook, so --sheet does not apply")
     if content.startswith(b"PAR1"):
         with _decoding("Parquet"):
-            return read_frame(_parquet(content), date), None
+            return read_frame(read_parquet(content), date), None
     return read_delimited(content, names), None
 
 
@@ -52,14 +51,6 @@ def read_frame(frame: pd.DataFrame, date: str | None) -> Grid:
         if name is not None and folded(name) not in columns:
             levels.append(pd.Series(level, name=name))
     return Grid.of_frame(pd.concat([frame.reset_index(drop=True), *levels], axis=1))
-
-
-def _parquet(content: bytes) -> pd.DataFrame:
-    file = pq.ParquetFile(pa.BufferReader(content))
-    about = file.metadata
-    unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-    check_size(size=unpacked, rows=about.num_rows, columns=about.num_columns)
-    return file.read(use_threads=False).to_pandas(use_threads=False)
 
 
 @contextmanager
