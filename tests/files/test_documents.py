@@ -38,6 +38,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         (b"PK\x03\x04", "save it as UTF-8"),
         (b"a: 1\n---\nb: 2", "line 2: not valid YAML: expected a single document"),
         (b"a: &x 1\nb: *x", "line 2: YAML aliases"),
+        (rb'a: "\U99999999"', "line 1: not valid YAML: .U names no character"),
+        (rb'a: "\ud800"', "line 1: not valid YAML: .u names no character"),
+        (b"[a]: 1\n[a]: 2", "line 1: a key should be one name"),
         (b"a: " + b"[" * 500, "nested more than 12 deep"),
         (b"#" * 200_001, "limit of 200,000 bytes"),
     ],
@@ -48,6 +51,10 @@ def test_an_unreadable_file_says_why(tmp_path, content, fault):
     path.write_bytes(content)
     with pytest.raises(InputError, match=fault):
         read_document(path)
+
+
+def test_a_character_escaped_as_in_json_is_read_whole(write):
+    assert read_document(write(r'{"a": "\ud83d\udcfa"}')) == {"a": "📺"}
 
 
 def test_a_name_is_a_bundled_file_or_a_path(write, tmp_path):

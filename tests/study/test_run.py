@@ -136,7 +136,7 @@ def test_every_bundled_study_is_valid(name):
         ("mediation", "mediaton", "did you mean 'mediation'"),
         ("[100, 400]", "[100, 0]", "periods: should be greater than or equal to 1"),
         ("[500, 5000]", "[0]", "step: should be greater than 0"),
-        ("replicates: 30", "replicates: 1000000", "replicates: should be less than or equal to 100000"),
+        ("replicates: 30", "replicates: 1000000", "replicates: 1,000,000 is past the limit of 100,000"),
         ("[100, 400]", str(list(range(1, 3000))), "the limit is 5,000"),
         ("seed: 9000", "figures: [pdp]", "the figure 'pdp' needs a study with curves"),
         ("seed: 9000", "record: [regrets]", "did you mean 'regret'"),

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from yaml.reader import Reader
 
 from adworlds.errors import InputError, unknown
@@ -30,6 +30,22 @@ class Schema(BaseModel):
 S = TypeVar("S", bound=Schema)
 
 
+def at_most(limit: int) -> BeforeValidator:
+    """For a count: reads 1e5 as a whole number, and names the limit to a larger one of any length."""
+
+    def checked(value: Any) -> Any:
+        try:
+            number = float(text := str(value))
+        except ValueError:
+            return value
+        if number > limit:
+            shown = f"{number:,.0f}" if number < 1e15 else text[:20] + "..." * (len(text) > 20)
+            raise ValueError(f"{shown} is past the limit of {limit:,}")
+        return number if "e" in text.lower() else value
+
+    return BeforeValidator(checked)
+
+
 class _Loader(yaml.BaseLoader):
     """Reads every scalar as text, so that the schema decides what `no`, `2020` or `1e5` is."""
 
@@ -46,18 +62,35 @@ class _Loader(yaml.BaseLoader):
         self.depth -= 1
         return node
 
+    def scan_flow_scalar(self, style: Any) -> Any:
+        try:
+            return super().scan_flow_scalar(style)
+        except (ValueError, OverflowError):
+            raise InputError(f"line {self.line + 1}: not valid YAML: \\U names no character") from None
+
+    def construct_scalar(self, node: Any) -> Any:
+        """JSON writes a rare character as two escapes, which YAML leaves apart."""
+        try:
+            return node.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeError:
+            raise InputError(
+                f"line {node.start_mark.line + 1}: not valid YAML: \\u names no character"
+            ) from None
+
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
         seen: dict[str, int] = {}
         for key, value in node.value:
             line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise InputError(f"line {line}: a key should be one name, without brackets or braces")
             if node.flow_style and value.value == "" and not value.style:
                 raise InputError(
-                    f"line {line}: {str(key.value)[:40]!r} has no value. Inside {{...}} every comma ends an entry; "
+                    f"line {line}: {key.value[:40]!r} has no value. Inside {{...}} every comma ends an entry; "
                     "give each equation a line of its own, and write numbers without commas"
                 )
-            if str(key.value) in seen:
-                raise InputError(f"line {line}: {key.value!r} is repeated from line {seen[key.value]}")
-            seen[str(key.value)] = line
+            if key.value in seen:
+                raise InputError(f"line {line}: {key.value[:80]!r} is repeated from line {seen[key.value]}")
+            seen[key.value] = line
         return super().construct_mapping(node, deep)
 
 
@@ -107,6 +140,11 @@ def validated(schema: type[S], document: dict[str, Any]) -> S:
         raise InputError(f"the key {place!r} is required")
     if fault["type"] == "value_error":
         raise InputError(": ".join(filter(None, [place, str(fault["ctx"]["error"])])))
+    if fault["type"] == "too_long":
+        sizes = fault["ctx"]
+        raise InputError(
+            f"{place}: has {sizes['actual_length']:,} entries; the limit is {sizes['max_length']:,}"
+        )
     message = fault["msg"].removeprefix("Input ").split(", unable to")[0]
     message = _WORDINGS.get(fault["type"], message)
     given = f", not {fault['input'][:60]!r}" if isinstance(fault["input"], str) else ""

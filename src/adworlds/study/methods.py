@@ -2,36 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import product
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from adworlds.errors import InputError, unknown
-from adworlds.files.documents import Schema
-from adworlds.files.settings import Names
 from adworlds.graph.features import FEATURE_SETS
 from adworlds.models.fit import Model
-from adworlds.models.registry import FROM_GRAPH, MODELS, model_named
+from adworlds.models.registry import MODELS, model_named
 from adworlds.readings.reading import Reading
 from adworlds.readings.registry import READINGS
 from adworlds.shapley.kinds import KINDS
-
-MAX_REPLICATES = 100_000
-Replicates = Annotated[int, Field(ge=1, le=MAX_REPLICATES)]
-# The model that is no model: readings are applied to the world's own response.
-TRUTH = "truth"
-
-
-class MethodGroup(Schema):
-    """Every feature set, crossed with every model, read in every way."""
-
-    models: Annotated[Names, Field(min_length=1)]
-    features: Annotated[Names, Field(min_length=1)] = Field(default=list(FEATURE_SETS))
-    readings: Annotated[Names, Field(min_length=1)] = Field(default=["marginal_effect"])
-    kinds: Annotated[Names, Field(min_length=1)] = Field(default=["interventional"])
-    replicates: Replicates | None = None
-    bootstrap: Annotated[int, Field(ge=2, le=5000)] | None = None
+from adworlds.study.settings import TRUTH as TRUTH
+from adworlds.study.settings import MethodGroup, StudySettings
 
 
 @dataclass(frozen=True)
@@ -58,23 +39,19 @@ class Own:
     readings: Mapping[str, Reading] = field(default_factory=dict)
 
 
-def arms_of(groups: list[MethodGroup], replicates: int, cap: float, own: Own) -> list[Arm]:
-    """The arms of these groups, with at most `cap` replicates."""
+def arms_of(settings: StudySettings, own: Own, quick: bool) -> list[Arm]:
+    """One arm for each feature set and model that the study's groups cross."""
     arms: dict[tuple[str, str], Arm] = {}
     known = {**READINGS, **own.readings}
-    for group in groups:
+    for group in settings.methods:
         _check_names(group, own)
         readings = tuple(
             (reading, kind) for reading in group.readings for kind in known[reading].kinds(group.kinds)
         )
-        for features, model in product(group.features, group.models):
-            if features != "causal" and (model in FROM_GRAPH or model == TRUTH):
-                if "causal" in group.features:
-                    continue
-                raise InputError(f"model {model!r} runs only with features: causal")
+        count = settings.replicates_of(group, quick)
+        for features, model in group.pairs():
             if (features, model) in arms:
                 raise InputError(f"model {model!r} is listed twice with features {features!r}")
-            count = int(min(group.replicates or replicates, cap))
             arms[features, model] = Arm(
                 features, model, _fitter(model, own), readings, count, group.bootstrap, known
             )

@@ -2,17 +2,17 @@
 
 import datetime
 import keyword
-import re
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
 import networkx as nx
+import numpy as np
 from pydantic import BeforeValidator, Field, PositiveFloat
 
 from adworlds.errors import InputError, unknown, within
 from adworlds.files.bundled import locate
-from adworlds.files.documents import read_document, validated
+from adworlds.files.documents import at_most, read_document, validated
 from adworlds.files.settings import Settings
 from adworlds.graph.causal import CausalGraph, Timing
 from adworlds.graph.file import MAX_NODES
@@ -20,6 +20,7 @@ from adworlds.world.clock import Clock, Frequency
 from adworlds.world.expressions import Expression, calls, causes
 from adworlds.world.parser import parse
 from adworlds.world.simulation import Mechanism
+from adworlds.world.warmup import longest_memory
 
 MAX_PERIODS = 5_000_000
 MAX_VALUES = 100_000_000
@@ -36,12 +37,8 @@ def _iso_date(value: Any) -> Any:
         ) from None
 
 
-def _without_exponent(value: Any) -> Any:
-    return float(value) if isinstance(value, str) and re.fullmatch(r"\d+(\.\d*)?[eE]\+?\d", value) else value
-
-
 class WorldSettings(Settings):
-    periods: Annotated[int, Field(ge=1), BeforeValidator(_without_exponent)]
+    periods: Annotated[int, Field(ge=1), at_most(MAX_PERIODS)]
     nodes: dict[str, str]
     start: Annotated[datetime.date | None, BeforeValidator(_iso_date)] = None
     frequency: Annotated[Frequency, BeforeValidator(lambda value: str(value).lower())] = "weekly"
@@ -80,7 +77,9 @@ def mechanism_of(settings: WorldSettings) -> Mechanism:
                 raise InputError("in_months() needs dates; give the world a `start`")
     graph = _graph_of(settings, equations)
     _check_size(settings, graph)
-    return Mechanism(equations, graph)
+    mechanism = Mechanism(equations, graph)
+    longest_memory(mechanism)
+    return mechanism
 
 
 def _graph_of(settings: WorldSettings, equations: dict[str, Expression]) -> CausalGraph:
@@ -120,8 +119,5 @@ def _check_size(settings: WorldSettings, graph: CausalGraph) -> None:
     limit = min(MAX_LOOP_PERIODS if graph.looped else MAX_PERIODS, MAX_VALUES // len(settings.nodes))
     if periods > limit:
         raise InputError(f"periods: {periods:,} is past the limit of {limit:,} for this world")
-    if (
-        settings.start
-        and settings.clock.dates(periods - 1, periods)[0].astype("datetime64[Y]").astype(int) > 8029
-    ):
+    if settings.start and settings.clock.dates(periods - 1, periods)[0] > np.datetime64(datetime.date.max):
         raise InputError(f"periods: {periods:,} of them run past the year 9999; use fewer, or remove `start`")

@@ -45,6 +45,8 @@ def parse(text: str, nodes: Collection[str], parameters: Mapping[str, float]) ->
             tree = ast.parse(text, mode="eval")
     except (SyntaxError, ValueError) as error:
         reason = str(getattr(error, "msg", error)).split(";")[0]
+        if reason == "too many nested parentheses":
+            raise InputError(_TOO_DEEP) from None
         raise InputError(f"cannot read the equation {_shortened(text)!r}: {reason}") from None
     except (RecursionError, MemoryError):
         raise InputError(_TOO_DEEP) from None

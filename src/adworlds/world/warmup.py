@@ -17,8 +17,8 @@ from adworlds.world.simulation import Mechanism, Values
 MAX_WARMUP = 10_000
 
 
-def warmup_for(mechanism: Mechanism, clock: Clock) -> int:
-    """The longest chain of lags and adstocks. For a loop, that is doubled until doubling changes nothing."""
+def longest_memory(mechanism: Mechanism) -> int:
+    """The periods in the longest chain of lags and adstocks, which is refused past the limit."""
     reaches: dict[str, int] = {}
     for stage in stages(mechanism.graph.arrows):
         for node in stage:
@@ -28,8 +28,12 @@ def warmup_for(mechanism: Mechanism, clock: Clock) -> int:
                     f"node {node!r}: remembers {reaches[node]:,} periods, and the limit is {MAX_WARMUP:,}; "
                     "shorten its lags, or give its adstock a smaller decay or a length"
                 )
-    warmup = max(reaches.values())
-    graph = mechanism.graph
+    return max(reaches.values())
+
+
+def warmup_for(mechanism: Mechanism, clock: Clock) -> int:
+    """The longest memory. For a loop, that is doubled until doubling changes nothing."""
+    warmup, graph = longest_memory(mechanism), mechanism.graph
     if not graph.looped:
         return warmup
     # What reads a loop through a lag or an adstock remembers the start for longer than the loop does.
