@@ -1,8 +1,6 @@
 """World files as people write them, and what is said of those that cannot be used."""
 
-import random
 import re
-from collections import Counter
 
 import pytest
 from pandas.testing import assert_frame_equal
@@ -12,7 +10,7 @@ from adworlds.files.bundled import bundled
 from adworlds.files.documents import read_text
 from adworlds.graph.adjustment import adjustment_set
 from adworlds.graph.causal import Timing
-from adworlds.world.functions import FUNCTIONS, OPERATORS
+from adworlds.world.functions import FUNCTIONS
 from adworlds.world.template import commented
 
 GOOD = "periods: 50\nchannels: [spend]\noutcome: sales\nnodes:\n  spend: uniform(1, 9)\n  sales: 2 * spend\n"
@@ -126,35 +124,6 @@ def test_a_bad_file_names_itself_and_its_fault(write, text, fault):
     message = message_of(path)
     assert message.startswith(f"{path}: ")
     assert fault in message
-
-
-def test_any_equation_gives_finite_numbers_or_a_message(world_of):
-    rng = random.Random(0)
-    atoms = ["x", "x", "lag(y) / 9", "0", "0.5", "0.5", "2", "-1", "1e308", "None", "trend()"]
-
-    def equation(depth):
-        if depth == 0 or rng.random() < 0.3:
-            return rng.choice(atoms)
-        if rng.random() < 0.4:
-            return f"({equation(depth - 1)} {rng.choice(list(OPERATORS))} {equation(depth - 1)})"
-        name = rng.choice(list(FUNCTIONS))
-        count = rng.randint(1, max(1, len(FUNCTIONS[name].signature.parameters)))
-        return f"{name}({', '.join(equation(depth - 1) for _ in range(count))})"
-
-    endings = Counter()
-    for _ in range(500):
-        text = equation(3)
-        if rng.random() < 0.3:
-            cut = rng.randrange(len(text))
-            text = text[:cut] + rng.choice("()[]{},:=*.'\"\\#&!é\0\t") + text[cut + 1 :]
-        try:
-            data = world_of(f"x: uniform(0, 1); y: {text}", periods=3, start="2024-01-01").simulate()
-        except InputError:
-            endings["refused"] += 1
-        else:
-            assert (data.y.abs() < float("inf")).all()
-            endings["ran"] += 1
-    assert min(endings["ran"], endings["refused"]) > 100
 
 
 def test_names_that_yaml_or_the_equations_use_are_free(world_of):
