@@ -1,5 +1,6 @@
 """YAML files, read strictly and checked against a schema."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -62,11 +63,13 @@ class _Loader(yaml.BaseLoader):
         self.depth -= 1
         return node
 
-    def scan_flow_scalar(self, style: Any) -> Any:
+    def fetch_more_tokens(self) -> Any:
         try:
-            return super().scan_flow_scalar(style)
+            return super().fetch_more_tokens()
         except (ValueError, OverflowError):
-            raise InputError(f"line {self.line + 1}: not valid YAML: \\U names no character") from None
+            raise InputError(
+                f"line {self.line + 1}: not valid YAML: an escape or a version is out of range"
+            ) from None
 
     def construct_scalar(self, node: Any) -> Any:
         """JSON writes a rare character as two escapes, which YAML leaves apart."""
@@ -112,14 +115,17 @@ def read_text(path: Path) -> str:
 
 def read_document(path: Path) -> dict[str, Any]:
     """The file's keys and values. A key left blank counts as absent."""
+    text = read_text(path)
     try:
-        document = yaml.load(read_text(path), _Loader)
+        document = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         # A key that lacks its colon is noticed only on the line after it.
         mark = error.context_mark if "simple key" in str(error.context) else error.problem_mark
         line = f"line {mark.line + 1}: " if mark else ""
         problem = ", ".join(filter(None, [error.context, error.problem]))
         hint = "; check the indent, and put the value in quotes" if "not allowed here" in problem else ""
+        if re.search(r"(?m)^ *(\w+:|-)?\xa0", text):
+            hint = "; replace the file's no-break spaces with plain ones"
         raise InputError(f"{line}not valid YAML: {problem}{hint}") from None
     if not isinstance(document, dict):
         raise InputError("should hold lines of `key: value`")
