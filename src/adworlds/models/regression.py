@@ -1,6 +1,7 @@
 """`linear` and `glm`: regressions on the features as they stand, with delta-method intervals."""
 
 import warnings
+from functools import cached_property
 
 import numpy as np
 from statsmodels.genmod import families
@@ -38,34 +39,50 @@ class Regression(Fit):
     def evaluate(self, matrix: Array) -> Array:
         return self.family.link.inverse(self.basis.design(matrix) @ self.coefficients)
 
-    def means(self, plans: Plans) -> Array | None:
-        """A line's mean is its value at the mean row."""
-        if not isinstance(self.family, families.Gaussian):
-            return None
-        return self.evaluate(self.inputs.moves(plans).applied(self.inputs.matrix.mean(axis=0))[:, 0])
-
     def refitted(self, rows: Indices) -> "Regression":
         return Regression(self.inputs, self.target, self.family, rows)
 
-    def gradient(self, matrix: Array) -> Array:
-        """d mean prediction / d coefficients, for inputs of shape ... × rows × columns."""
-        design = self.basis.design(matrix)
-        slopes = self.family.link.inverse_deriv(design @ self.coefficients)
-        return np.einsum("...r,...rc->...c", slopes, design) / design.shape[-2]
+    def outcomes(self, plans: Plans) -> Array:
+        return self.family.link.inverse(self._scores(self._moves(plans)))
 
     def errors(self, plans: Plans) -> Errors:
-        batches = plans.batches(self.inputs.matrix.size)
-        gradients = np.vstack([self.gradient(self.inputs.under(batch)) for batch in batches])
+        gradients = np.vstack([self._gradient(batch) for batch in plans.batches(len(self.target))])
         errors = Errors(gradients @ self.coefficient_errors.loadings, self.coefficient_errors.dof)
         is_line = isinstance(self.family, families.Gaussian)
         return errors if is_line else independent([errors, self._row_errors(plans)])
+
+    @cached_property
+    def _design(self) -> Array:
+        """columns × rows."""
+        return np.ascontiguousarray(self.basis.design(self.inputs.matrix).T)
+
+    def _moves(self, plans: Plans) -> Plans:
+        """A plan scales and shifts the design's columns as it does the inputs, so no row is built again."""
+        moves, basis = self.inputs.moves(plans), self.basis
+        design = Plans.scaling(np.ones((len(plans), len(self.coefficients))))
+        scale = design.scale[:, 1:] = moves.scale[:, basis.kept]
+        design.shift[:, 1:] = ((scale - 1) * basis.centre + moves.shift[:, basis.kept]) / basis.scale
+        return design
+
+    def _scores(self, moves: Plans) -> Array:
+        """design · coefficients: plans × rows."""
+        scores = (moves.scale * self.coefficients) @ self._design
+        scores += (moves.shift @ self.coefficients)[:, None]
+        return scores
+
+    def _gradient(self, plans: Plans) -> Array:
+        """d mean prediction / d coefficients: the mean over rows of the link's slope × the moved design."""
+        moves = self._moves(plans)
+        means = self.family.link.inverse_deriv(self._scores(moves)) @ self._design.T / len(self.target)
+        # The first column of the design is 1, so means[:, 0] is the mean slope.
+        return moves.scale * means + moves.shift * means[:, :1]
 
     def _row_errors(self, plans: Plans) -> Errors:
         """Under a link the effect differs by row, so its mean depends on which rows were seen.
 
         Effects are per unit spent, so a row counts by its lift less its extra spend's share of the whole lift.
         """
-        today = self.evaluate(self.inputs.matrix)
+        today = self.family.link.inverse(self.coefficients @ self._design)
         lifts = self.outcomes(plans) - today
         extra = np.abs(plans.scale - 1) @ self.spend.T + np.abs(plans.shift).sum(axis=1, keepdims=True)
         totals = extra.sum(axis=1, keepdims=True)

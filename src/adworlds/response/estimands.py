@@ -85,7 +85,10 @@ def effects(response: Response, wanted: Sequence[Contrast]) -> Effects:
 
 def share_outside(spend: Array, pairs: Plans) -> Array:
     """The share of rows that either plan of each pair takes outside the spend that was seen."""
-    low, high = spend.min(axis=0), spend.max(axis=0)
-    planned = (batch.applied(spend) for batch in pairs.batches(spend.size))
-    beyond = np.vstack([((each < low) | (each > high)).any(axis=2) for each in planned])
-    return (beyond[::2] | beyond[1::2]).mean(axis=1)
+    beyond = np.zeros((len(pairs) // 2, len(spend)), bool)
+    for seen, scale, shift in zip(spend.T, pairs.scale.T, pairs.shift.T, strict=True):
+        low, high = seen.min(), seen.max()
+        for plan in np.flatnonzero((scale != 1) | (shift != 0)):
+            planned = scale[plan] * seen + shift[plan]
+            beyond[plan // 2] |= (planned < low) | (planned > high)
+    return np.array([np.count_nonzero(rows) for rows in beyond]) / len(spend)
