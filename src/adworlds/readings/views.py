@@ -48,7 +48,7 @@ def _of_channels(found: Attribution, channels: tuple[str, ...]) -> Array:
 def _true_exposure(response: WorldResponse, channel: str) -> Array:
     """The channel's adstock, as the first equation on a path to the outcome has it; or else its spend."""
     for node in response.mechanism.graph.in_order(
-        {*response.needed, response.outcome} - {*response.channels}
+        {*response.mechanism.needed, response.outcome} - {*response.channels}
     ):
         for call in calls(response.mechanism.equations.get(node), "memory"):
             if isinstance(call.arguments[0], str) and call.arguments[0] == channel:

@@ -15,7 +15,7 @@ from adworlds.shapley.kinds import Options
 from adworlds.shapley.players import Grouping, Players, names_in
 from adworlds.shapley.zero_spend import NO_PLAYER, zero_spend_game
 from adworlds.world.evaluation import Evaluator
-from adworlds.world.expressions import calls, expected
+from adworlds.world.expressions import calls
 from adworlds.world.noise import Mirrored, Noise
 from adworlds.world.world import World
 
@@ -76,7 +76,6 @@ def _do_game(world: World, seen: dict[str, Array], owners: dict[str, int], noise
     mechanism, clock, graph = world.mechanism, world.clock, world.graph
     evaluator = Evaluator(clock, noise, keep_draws=True)
     needed = upstream(graph.arrows, graph.arrows.predecessors(world.outcome))
-    mean_outcome = expected(mechanism.equations[world.outcome])
     calendar = _other_dates(
         world, seen, noise.replicates, np.random.default_rng([noise.seed, *noise.replicates])
     )
@@ -84,7 +83,7 @@ def _do_game(world: World, seen: dict[str, Array], owners: dict[str, int], noise
     def worth_of(present: Flags) -> Array:
         held = {node: seen[node] for node, player in owners.items() if present[player]}
         values = mechanism.run(evaluator, needed, calendar | held)
-        outcome = mechanism.evaluated(evaluator, world.outcome, mean_outcome, values)
+        outcome = mechanism.evaluated(evaluator, world.outcome, mechanism.mean_outcome, values)
         return outcome.mean(axis=0)[clock.warmup :]
 
     players = max(owners.values()) + 1

@@ -1,6 +1,7 @@
 """The value of an equation in every period at once. Arrays are ... × replicates × time."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from operator import ge
 from typing import Any
 
@@ -13,6 +14,8 @@ from adworlds.world.expressions import Call, Expression
 from adworlds.world.noise import Noise
 
 _IN_PLACE: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+# Calendars of up to this many periods are kept from one replicate to the next.
+_KEPT_PERIODS = 10_000
 
 
 class Evaluator:
@@ -50,7 +53,9 @@ class Evaluator:
             return _IN_PLACE[call.name](*arguments, out=self._spare(call, arguments))
         kind = call.function.kind
         if kind == "calendar":
-            return call.apply(arguments, self.clock)
+            if self.clock.length > _KEPT_PERIODS or any(isinstance(each, Call) for each in call.arguments):
+                return call.apply(arguments, self.clock)
+            return _calendar(call, self.clock).copy()
         if kind == "memory":
             return call.apply([self.over_time(arguments[0]), *arguments[1:]])
         if kind != "noise" or call.averaged:
@@ -72,6 +77,11 @@ class Evaluator:
 
     def _may_overwrite(self, value: Any) -> bool:
         return value.ndim > 0
+
+
+@lru_cache(maxsize=64)
+def _calendar(call: Call, clock: Clock) -> Array:
+    return call.apply(call.arguments, clock)
 
 
 def check_finite(value: Array, suspect: str = "an overflow") -> None:

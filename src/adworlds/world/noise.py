@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,13 @@ from adworlds.world.clock import Clock
 def hashed(*key: object) -> bytes:
     """32 bytes that depend on the key alone, on any machine and in any process."""
     return blake2b("\x1f".join(map(str, key)).encode(), digest_size=32).digest()
+
+
+@lru_cache(maxsize=64)
+def _generator(thread: int) -> tuple[np.random.Generator, Any]:
+    """One a thread, with its first state: setting a state takes a tenth of the time of seeding a generator."""
+    generator = np.random.Generator(np.random.SFC64(0))
+    return generator, generator.bit_generator.state
 
 
 @dataclass(frozen=True)
@@ -40,9 +49,8 @@ class Noise:
 
     def _streams(self, node: str, place: int, method: str) -> Callable[..., Any]:
         """A function from the rest of a key to the generator's `method`, at the start of that stream."""
-        # Setting the state of one generator takes a tenth of the time of seeding a new one.
-        bits = np.random.SFC64(0)
-        state, fill = bits.state, getattr(np.random.Generator(bits), method)
+        generator, state = _generator(get_ident())
+        bits, fill = generator.bit_generator, getattr(generator, method)
 
         def stream(*key: object) -> Any:
             state["state"]["state"] = np.frombuffer(hashed(self.purpose, self.seed, node, place, *key), "<u8")

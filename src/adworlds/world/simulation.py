@@ -32,11 +32,11 @@ class Mechanism:
         """The wanted nodes, each ... × replicates × time. Nodes that are `given` are read, not computed."""
         values = dict(given or {})
         for stage, is_loop in self._schedule(frozenset(wanted) - set(values)):
-            with np.errstate(all="ignore"):
-                if is_loop:
+            if is_loop:
+                with np.errstate(all="ignore"):
                     values |= run_loop(evaluator, {node: self.equations[node] for node in stage}, values)
-                else:
-                    values[stage[0]] = self.evaluated(evaluator, stage[0], self.equations[stage[0]], values)
+            else:
+                values[stage[0]] = self.evaluated(evaluator, stage[0], self.equations[stage[0]], values)
         return values
 
     def evaluated(self, evaluator: Evaluator, node: str, equation: Expression, values: Values) -> Array:
@@ -44,6 +44,25 @@ class Mechanism:
             value = evaluator.over_time(evaluator.value(node, equation, values))
             check_finite(value)
         return value
+
+    @cached_property
+    def mean_outcome(self) -> Expression:
+        return expected(self.equations[self.graph.outcome])
+
+    @cached_property
+    def needed(self) -> set[str]:
+        """The nodes that the outcome depends on under a plan."""
+        return upstream(self.graph.levered, self.graph.arrows.predecessors(self.graph.outcome))
+
+    @cached_property
+    def needed_today(self) -> set[str]:
+        """Those nodes and the channels, with all that causes them when no plan is set."""
+        return upstream(self.graph.arrows, [*self.needed, *self.graph.channels])
+
+    @cached_property
+    def follows(self) -> dict[str, set[str]]:
+        """The nodes that a plan moves with each channel."""
+        return {channel: downstream(self.graph.levered, [channel]) for channel in self.graph.channels}
 
     @cached_property
     def _schedules(self) -> dict[frozenset[str], list[tuple[list[str], bool]]]:
@@ -71,12 +90,9 @@ class WorldResponse:
         graph = mechanism.graph
         self.mechanism, self.channels, self.outcome = mechanism, graph.channels, graph.outcome
         self.shape = (len(noise.replicates), clock.length)
-        self.mean_outcome = expected(mechanism.equations[graph.outcome])
-        self.needed = upstream(graph.levered, graph.arrows.predecessors(graph.outcome))
         evaluator = Evaluator(clock, noise, keep_draws=True)
-        self.today = mechanism.run(evaluator, upstream(graph.arrows, [*self.needed, *self.channels]))
+        self.today = mechanism.run(evaluator, mechanism.needed_today)
         self.evaluator = Replayer(evaluator, self.today)
-        self._follows = {channel: downstream(graph.levered, [channel]) for channel in self.channels}
         self.spend = np.column_stack([self.rows(self.today[channel], 1)[0] for channel in self.channels])
 
     def outcomes(self, plans: Plans) -> Array:
@@ -96,7 +112,8 @@ class WorldResponse:
         """The mean outcome when the channels are set, and the rest respond."""
         columns = zip(self.channels, plans.scale.T.tolist(), plans.shift.T.tolist(), strict=True)
         spend = {channel: self.evaluator.spend(channel, scale, shift) for channel, scale, shift in columns}
-        stale = set().union(*(self._follows[name] for name in spend if spend[name] is not self.today[name]))
+        moved = (name for name in spend if spend[name] is not self.today[name])
+        stale = set().union(*(self.mechanism.follows[name] for name in moved))
         kept = {node: value for node, value in self.today.items() if node not in stale}
-        values = self.mechanism.run(self.evaluator, self.needed, kept | spend)
-        return self.mechanism.evaluated(self.evaluator, self.outcome, self.mean_outcome, values)
+        values = self.mechanism.run(self.evaluator, self.mechanism.needed, kept | spend)
+        return self.mechanism.evaluated(self.evaluator, self.outcome, self.mechanism.mean_outcome, values)
