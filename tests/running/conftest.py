@@ -1,9 +1,11 @@
 """Real runs of the command, to interrupt."""
 
 import contextlib
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -83,7 +85,11 @@ def midway(start, study, tmp_path):
     """Start the study into tmp_path/out, and give its process once some chunks are on disk."""
 
     def run(*options):
-        process = start("adworlds", "reproduce", study, "--out", tmp_path / "out", *options)
+        # Under a shell's `&`, Ctrl-C is ignored, and children would inherit that.
+        listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        process = start(
+            "adworlds", "reproduce", study, "--out", tmp_path / "out", *options, preexec_fn=listen
+        )
         chunks = tmp_path / "out" / ".adworlds" / "chunks"
         wait_until(lambda: len(list(chunks.glob("*.gz"))) >= 8 or process.poll() is not None)
         assert process.poll() is None, process.communicate()
