@@ -10,6 +10,7 @@ import numpy as np
 from adworlds.arrays import Array
 
 Frequency = Literal["daily", "weekly", "monthly"]
+_DAY, _MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 _DAYS = {"daily": 1, "weekly": 7}
 
 
@@ -37,13 +38,16 @@ class Clock:
             step = np.timedelta64(_DAYS[self.frequency] * 86_400, "s")
             start = np.datetime64(self.start, "s")
             return np.arange(start + first * step, start + stop * step, step)
-        firsts = (np.datetime64(self.start, "M") + np.arange(first, stop + 1)).astype("datetime64[D]")
-        return np.minimum(firsts[:-1] + (self.start.day - 1), firsts[1:] - 1).astype("datetime64[s]")
+        months = np.datetime64(self.start, "M") + np.arange(first, stop + 1) * _MONTH
+        firsts = months.astype("datetime64[D]")
+        return np.minimum(firsts[:-1] + (self.start.day - 1) * _DAY, firsts[1:] - _DAY).astype(
+            "datetime64[s]"
+        )
 
     def in_months(self, wanted: Sequence[float]) -> Array:
         """1 in each period, warm-up included, whose date falls in one of these months."""
         first, last = (self.dates(t, t + 1)[0] for t in (-self.warmup, self.periods - 1))
-        months = np.arange(first.astype("datetime64[M]"), last.astype("datetime64[M]") + 1)
+        months = np.arange(first.astype("datetime64[M]"), last.astype("datetime64[M]") + _MONTH, _MONTH)
         flags = np.isin(months.astype(int) % 12 + 1, wanted).astype(float)
         if self.frequency not in _DAYS:
             return flags
