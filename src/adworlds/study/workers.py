@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
@@ -82,7 +83,10 @@ def _in_processes(jobs: int, tasks: Sequence[Callable[[], T]]) -> Generator[T, N
     with joblib.parallel_config("loky", inner_max_num_threads=1, **start):
         run = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
     try:
-        yield from run(joblib.delayed(task)() for task in tasks)
+        with warnings.catch_warnings():
+            # joblib remarks on the tasks that an error or Ctrl-C leaves unused.
+            warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")
+            yield from run(joblib.delayed(task)() for task in tasks)
     except BrokenProcessPool:
         raise ChildProcessError(
             "a worker process died, perhaps for lack of memory; try fewer --jobs"
