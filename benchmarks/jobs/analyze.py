@@ -1,0 +1,38 @@
+"""The whole of `adworlds analyze`, imports and report included, as a table grows."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.processes import ADWORLDS, timed_command
+from benchmarks.rows import Row
+
+# Groups, periods and channels.
+SHAPES = ((1, 200, 8), (1, 2000, 8), (40, 156, 5), (40, 1560, 5), (400, 156, 5))
+
+
+def table(groups, periods, channels):
+    rng, rows = np.random.default_rng(0), groups * periods
+    size, price = np.repeat(rng.lognormal(0, 1, groups), periods), rng.normal(size=rows)
+    spend = rng.lognormal(7 + 0.1 * price[:, None], 0.5, (rows, channels))
+    sales = rng.normal(20_000 - 500 * price + 4000 * (spend / (spend + 1500)).sum(axis=1), 600)
+    dates = pd.date_range("1970-01-05", periods=periods, freq="7D" if periods <= 2000 else "D")
+    columns = {"date": np.tile(dates, groups), "region": np.repeat(range(groups), periods), "price": price}
+    spent = {f"c{index}": size * each for index, each in enumerate(spend.T)}
+    return pd.DataFrame(columns | spent | {"sales": size * sales})
+
+
+def run():
+    for groups, periods, channels in SHAPES:
+        options = "--outcome sales --controls price --date date --margin 1" + " --group region" * (groups > 1)
+        names = ",".join(f"c{index}" for index in range(channels))
+        with tempfile.TemporaryDirectory() as name:
+            file = Path(name) / "table.csv"
+            table(groups, periods, channels).to_csv(file, index=False)
+            found = timed_command(
+                ADWORLDS, "analyze", file, "--out", "out", "--channels", names, *options.split()
+            )
+        case = f"{groups} groups, " * (groups > 1) + f"{periods:,} periods, {channels} channels"
+        yield Row(case, found.seconds, note=f"Peak {found.peak_mb:,.0f} MB")
