@@ -12,12 +12,14 @@ import adworlds
 from adworlds.errors import FitError
 from adworlds.graph.features import feature_set
 from adworlds.models.bootstrap import Bootstrapped
-from adworlds.models.fit import Task
+from adworlds.models.fit import Fit, Task
 from adworlds.models.inputs import Column
 from adworlds.models.media_mix import media_mix
 from adworlds.models.media_mix.fit import Form, MediaMixFit
 from adworlds.models.media_mix.solver import Point
+from adworlds.models.registry import model_named
 from adworlds.response.estimands import contrasts, effects, plan_pairs
+from adworlds.response.plans import Plans
 from adworlds.world.noise import Noise
 from adworlds.world.truth import steps, true_effects
 
@@ -179,3 +181,12 @@ def test_awkward_data_still_give_the_other_channel(kind):
 def test_an_impossible_fit_is_named(target, message):
     with pytest.raises(FitError, match=message):
         fit_of(pd.DataFrame({"x": np.arange(len(target))}), ["x"], target)
+
+
+def test_plans_on_a_shared_design_equal_those_on_rebuilt_rows(make_task):
+    task = make_task("carryover")
+    quick, slow = (model_named("media_mix")(task) for _ in range(2))
+    slow._baseline_moves = True
+    plans = Plans(np.array([[1, 0, 2], [0.5, 1, 1.0]]), np.array([[0, 400, 0], [50, 0, 0.0]]))
+    assert quick.outcomes(plans) == pytest.approx(Fit.outcomes(quick, plans))
+    assert quick.gradient(plans) == pytest.approx(slow.gradient(plans))

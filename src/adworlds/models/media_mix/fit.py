@@ -1,7 +1,8 @@
 """The media-mix model on a table: from columns in their own units to the equation, and back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -143,6 +144,31 @@ class MediaMixFit(Fit):
         value = self.equation.value(self._carried(matrix), self._design(matrix))
         return value * self.outcome_unit * self._size(matrix)[..., 0]
 
+    def outcomes(self, plans: Plans) -> Array:
+        values = np.concatenate([self.equation.value(*self._under(batch)) for batch in self._batches(plans)])
+        return values * self.outcome_unit * self._sizes[:, 0]
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return self._size(self.inputs.matrix)
+
+    @cached_property
+    def _baseline_moves(self) -> bool:
+        """Whether a control is a lever. If none is, every plan shares the design of the training rows."""
+        return bool(self.inputs.membership[:, self._media.stop :].any())
+
+    def _batches(self, plans: Plans) -> Iterator[Plans]:
+        return plans.batches((self.inputs.matrix if self._baseline_moves else self.spend).size)
+
+    def _under(self, plans: Plans) -> tuple[Array, Array]:
+        """Carried spend and the design under each plan."""
+        if self._baseline_moves:
+            matrix = self.inputs.under(plans)
+            return self._carried(matrix), self._design(matrix)
+        moves, media = self.inputs.moves(plans), self._media
+        spend = Plans(moves.scale[:, media], moves.shift[:, media]).applied(self.inputs.matrix[:, media])
+        return spend / self.spend_unit / self._sizes, self.solution.problem.design
+
     def matrix_of(self, table: pd.DataFrame) -> Array:
         return self._matrix(table, self.inputs.columns)
 
@@ -155,15 +181,17 @@ class MediaMixFit(Fit):
 
     def gradient(self, plans: Plans) -> Array:
         """d mean outcome / d parameters under each plan. A shift in spend has no carry-over to change."""
-        matrix = self.inputs.under(plans)
+        carried, design = self._under(plans)
         scale = plans.scale @ self.inputs.membership[:, self._media]
         by_memory = scale[:, None] * self.solution.point.carried_by_memory
-        jacobian = self.equation.jacobian(self._carried(matrix), by_memory, self._design(matrix))
-        return self.outcome_unit * self._size(self.inputs.matrix)[:, 0] @ jacobian / len(self.target)
+        weights = self.outcome_unit * self._sizes[:, 0]
+        by_shape = weights @ self.equation.jacobian(carried, by_memory, carried[..., :0])
+        by_design = np.broadcast_to(weights @ design, (len(plans), design.shape[-1]))
+        return np.hstack([by_shape, by_design]) / len(self.target)
 
     def errors(self, plans: Plans) -> Errors:
         """That of the parameters, and that of having seen these rows' spend and not another draw of it."""
-        gradients = np.vstack([self.gradient(batch) for batch in plans.batches(self.inputs.matrix.size)])
+        gradients = np.vstack([self.gradient(batch) for batch in self._batches(plans)])
         parts = [Errors(gradients @ self.solution.errors.loadings, self.solution.errors.dof)]
         parts += [self._spend_errors(plans, index) for index in range(len(self.form.channels))]
         return independent(parts)
@@ -174,7 +202,7 @@ class MediaMixFit(Fit):
         Effects are per unit spent, so a row counts by its lift less its spend's share of the mean lift.
         """
         equation, own = self.equation, self.inputs.membership[:, index]
-        carried, size = self.solution.point.carried[:, index], self._size(self.inputs.matrix)[:, 0]
+        carried, size = self.solution.point.carried[:, index], self._sizes[:, 0]
         scaled = np.outer(plans.scale @ own, carried)
         shifted = scaled + np.outer(plans.shift @ own, 1 / size) / self.spend_unit[index]
         lifts = size * equation.saturation.lift(
@@ -190,7 +218,7 @@ class MediaMixFit(Fit):
     def criterion(self) -> float:
         """The BIC, with effective degrees of freedom and one more for the autocorrelation."""
         residuals = self.solution.residuals * self.outcome_unit
-        rescaling = 2 * np.log(self._size(self.inputs.matrix)).sum()
+        rescaling = 2 * np.log(self._sizes).sum()
         return bic(residuals, self.solution.freedom.sum() + 1) + rescaling
 
 
