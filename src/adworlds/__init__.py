@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from adworlds import source  # noqa: F401  It must read the code before any of it is loaded.
+
 # Each name is imported on first use: the modelling libraries take seconds to load.
 _HOMES = {
     "Adstock": "models.transformers",

@@ -73,7 +73,8 @@ def show(
 ) -> None:
     """Show the graph, each node's role and the adjustment set; for a world, also the truth."""
     from adworlds.report.text import description_lines
-    from adworlds.study.description import describe, load_world_or_graph
+    from adworlds.study.description import describe
+    from adworlds.world.world import load_world_or_graph
 
     _check_ending(figure, ".png", ".svg", ".pdf")
     subject = load_world_or_graph(name)
@@ -153,6 +154,11 @@ def reproduce(
     scheduler: Scheduler = None,
 ) -> None:
     """Run studies: tables/, figures/ and manifest.json."""
+    from adworlds.study.settings import read_study
+
+    # A fault in a file shows before the modelling libraries take seconds to load.
+    for study in studies or ():
+        read_study(study, quick)
     import adworlds
     from adworlds.report.manifest import studies_in
     from adworlds.report.text import agreement_lines, finding_lines
@@ -238,8 +244,14 @@ def _resumable(out: Path) -> Iterator[None]:
     except KeyboardInterrupt:
         print(f"Interrupted. {advice}", file=sys.stderr)
         raise typer.Exit(130) from None
+    except (FileNotFoundError, PermissionError):
+        raise
     except (OSError, MemoryError) as error:
-        raise OSError(f"{'out of memory' if isinstance(error, MemoryError) else error}. {advice}") from None
+        raise OSError(f"{_cause(error)}. {advice}") from None
+
+
+def _cause(error: Exception) -> str:
+    return "out of memory" if isinstance(error, MemoryError) else str(error)
 
 
 def _column_names(options: list[str] | None) -> list[str]:
@@ -261,6 +273,6 @@ def _warn(notes: list[str]) -> None:
 def main() -> None:
     try:
         app()
-    except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+    except (InputError, OSError, MemoryError) as error:
+        print(f"error: {_cause(error)}", file=sys.stderr)
         sys.exit(2)

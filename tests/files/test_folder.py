@@ -1,6 +1,8 @@
 """Publishing removes a file only if we wrote it, nobody changed it, and its part no longer has it."""
 
 import json
+import threading
+import time
 from hashlib import sha256
 
 import pytest
@@ -57,3 +59,18 @@ def test_an_unsound_record_removes_nothing(tmp_path, write, ledger):
     write(ledger, "out/.adworlds/written.json")
     publish(tmp_path / "out", one="b")
     assert (names(tmp_path), names(tmp_path / "out")) == ("a", "ab")
+
+
+def test_a_second_publisher_says_that_it_waits_and_then_has_its_turn(tmp_path, monkeypatch):
+    said = []
+    monkeypatch.setattr("sys.stderr.write", said.append)
+    second = threading.Thread(target=publish, args=[tmp_path], kwargs={"two": "b"})
+    with publishing(tmp_path) as folder_for:
+        (folder_for("one") / "a").write_text("one")
+        second.start()
+        while not said:
+            time.sleep(0.05)
+        assert said[0].startswith("Waiting for another run")
+        assert names(tmp_path) == ""
+    second.join()
+    assert names(tmp_path) == "ab"

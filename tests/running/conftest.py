@@ -1,6 +1,7 @@
 """Real runs of the command, to interrupt."""
 
 import contextlib
+import os
 import signal
 import subprocess
 import sys
@@ -75,8 +76,8 @@ def start():
 
     yield run
     for process in started:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.communicate(timeout=PATIENCE)
 
 

@@ -63,15 +63,19 @@ def test_a_worker_with_threads_needs_none_of_our_files(cluster, write):
     assert not there.estimates["failure"].count()
 
 
-def test_a_worker_with_other_code_is_refused(cluster, tmp_path):
-    root = Path(adworlds.__file__).parent
-    with (shutil.copytree(root, tmp_path / "edited" / "adworlds") / "transforms.py").open("a") as file:
-        file.write("# edited\n")
-    cluster.add(1, PYTHONPATH=str(tmp_path / "edited"))
-    with pytest.raises(
-        adworlds.InputError, match=r"a worker has adworlds \w+, and this machine \w+; install"
-    ):
-        adworlds.compare("m_bias", 2, models=["linear"], scheduler=cluster.address)
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_worker_whose_code_was_edited_is_refused(cluster, tmp_path, when):
+    file = shutil.copytree(Path(adworlds.__file__).parent, tmp_path / "theirs" / "adworlds") / "transforms.py"
+    options = {"models": ["linear"], "readings": [], "scheduler": cluster.address}
+    if when == "before":
+        file.write_text(file.read_text() + "# edited\n")
+    cluster.add(1, PYTHONPATH=str(tmp_path / "theirs"))
+    if when == "after":
+        adworlds.compare("m_bias", 1, **options)
+        file.write_text(file.read_text() + "# edited\n")
+    said = {"before": r"a worker has adworlds \w+, and this machine", "after": "has changed since it started"}
+    with pytest.raises(adworlds.InputError, match=said[when]):
+        adworlds.compare("m_bias", 1, **options)
 
 
 def test_a_lost_scheduler_is_an_error_and_its_work_is_kept(cluster, midway, study, tmp_path, capsys):
@@ -88,11 +92,11 @@ def test_a_lost_scheduler_is_an_error_and_its_work_is_kept(cluster, midway, stud
 
 def test_an_address_that_leads_to_no_scheduler_is_named(monkeypatch):
     monkeypatch.setattr("adworlds.study.cluster.CONNECT_SECONDS", 1)
-    with socket.socket() as unanswered:
-        unanswered.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
-        with pytest.raises(ConnectionError, match=f"{address}: no Dask scheduler answered"):
-            adworlds.compare("m_bias", 2, models=["linear"], scheduler=address)
-    for address in ("", "tpc://127.0.0.1:1", "127.0.0.1:port"):
-        with pytest.raises(adworlds.InputError, match=r"scheduler: .*such as tcp://host:8786"):
-            adworlds.compare("m_bias", 2, models=["linear"], scheduler=address)
+    with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as mute:
+        closed.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{each.getsockname()[1]}" for each in (closed, mute)):
+            with pytest.raises(ConnectionError, match=f"{address}: no Dask scheduler answered"):
+                adworlds.compare("m_bias", 2, models=["linear"], scheduler=address)
+        for bad in ("", address.replace("tcp", "tpc"), address.replace("tcp", "tls"), "127.0.0.1:port"):
+            with pytest.raises(adworlds.InputError, match=r"scheduler: .*such as tcp://host:8786"):
+                adworlds.compare("m_bias", 2, models=["linear"], scheduler=bad)

@@ -53,7 +53,7 @@ def test_a_dead_worker(midway, resumes):
     max(process.children(), key=lambda child: child.cpu_times().user).kill()
     _, err = process.communicate()
     assert process.returncode == 2
-    assert err.splitlines()[-1].startswith("error: a worker process died")
+    assert re.search("^error: a worker process died.*the same command resumes$", err, re.MULTILINE)
     assert "Traceback" not in err
     assert 8 <= resumes() < 100
 

@@ -11,7 +11,8 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import adworlds
-from adworlds.models.regression import linear
+from adworlds.files.bundled import FOLDER
+from adworlds.source import Source
 from adworlds.study import estimates, versions
 
 WORLD = """
@@ -96,35 +97,56 @@ def test_a_damaged_chunk_is_made_again(run, tmp_path, published, damage):
     assert published(tmp_path / "out") == before
 
 
-def test_an_edit_to_the_code_reuses_nothing_unless_it_only_draws(tmp_path):
+def test_the_code_counts_as_edited_unless_the_file_only_draws_or_is_only_touched(tmp_path):
     copy = shutil.copytree(Path(adworlds.__file__).parent, tmp_path / "adworlds")
-
-    def key_after_editing(name):
-        with (copy / name).open("a") as file:
-            file.write("# edited\n")
-        code = "from adworlds.study.versions import versions; print(versions()['adworlds'])"
-        return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip()
-
-    assert key_after_editing("report/style.py") == versions.versions()["adworlds"]
-    assert key_after_editing("models/boosting.py") != versions.versions()["adworlds"]
-
-
-def test_nothing_is_kept_once_the_code_on_disk_is_not_the_code_that_runs(run, write, monkeypatch):
-    source = write("", "model.py")
-    monkeypatch.setattr(versions, "_SOURCES", {"model.py": source})
-    monkeypatch.setattr(versions, "_STAMPS", [source.stat().st_mtime_ns])
-    os.utime(source, (0, 0))
-    assert [run("seed: 9000", "seed: 9001") for _ in range(2)] == [0, 0]
+    source = Source(copy)
+    (copy / "report" / "style.py").write_text("edited")
+    os.utime(copy / "transforms.py", (0, 0))
+    assert not source.was_edited()
+    assert Source(copy).hash == versions.versions()["adworlds"]
+    (copy / "models" / "boosting.py").write_text("edited")
+    assert source.was_edited()
+    assert Source(copy).hash != source.hash
 
 
-def test_a_lack_of_memory_is_not_kept_as_a_failed_fit(run, tmp_path, monkeypatch):
-    def starved(task):
-        raise MemoryError
+def test_a_session_keeps_nothing_once_its_code_has_changed(run, tmp_path):
+    shutil.copytree(Path(adworlds.__file__).parent, tmp_path / "adworlds")
+    shutil.copytree(FOLDER, tmp_path / "adworlds" / "simulations", dirs_exist_ok=True)
+    code = """
+import adworlds
+adworlds.load_world("m_bias").simulate()
+print("# edited", file=open("adworlds/world/world.py", "a"), flush=True)
+adworlds.reproduce("mine.yaml", "live", jobs=1, progress=True)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert done.stderr.count("no more work is kept") == 1
+    assert not list((tmp_path / "live").rglob("*.gz"))
 
-    monkeypatch.setattr("adworlds.models.regression.linear", starved)
-    with pytest.raises(MemoryError):
+
+def interrupted_in_numba():
+    error = SystemError("returned a result with an exception set")
+    error.__cause__ = KeyboardInterrupt()
+    return error
+
+
+@pytest.mark.parametrize(
+    ("fault", "raised"),
+    [
+        (MemoryError(), MemoryError),
+        (ValueError("std::bad_alloc"), MemoryError),
+        (OSError("No space left on device"), OSError),
+        (interrupted_in_numba(), KeyboardInterrupt),
+    ],
+)
+def test_a_fault_of_the_machine_is_not_kept_as_a_failed_fit(run, monkeypatch, fault, raised):
+    def faulty(task):
+        raise fault
+
+    with monkeypatch.context() as patch, pytest.raises(raised):
+        patch.setattr("adworlds.models.regression.linear", faulty)
         run("replicates: 4", "replicates: 5")
-    monkeypatch.setattr("adworlds.models.regression.linear", linear)
     assert run("replicates: 4", "replicates: 5") == 4
 
 

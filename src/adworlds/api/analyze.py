@@ -2,48 +2,23 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from adworlds.analysis import starter
-from adworlds.analysis.dataset import Dataset
-from adworlds.analysis.findings import Findings, find
 from adworlds.analysis.tables import read_table
-from adworlds.errors import InputError, unknown
+from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
-from adworlds.files.folder import publishing
-from adworlds.files.output import check_folder
+from adworlds.files.settings import names_in
 from adworlds.graph.file import GraphFile, graph_from, load_graph
-from adworlds.report.notebook import tables_html
-from adworlds.report.own_data.advice import answers
-from adworlds.report.own_data.figures import FIGURES, draw
-from adworlds.report.own_data.page import FILES, write_report
-from adworlds.report.style import Drawing
+
+if TYPE_CHECKING:
+    from adworlds.api.analysis import Analysis
 
 EXAMPLE = "example"
-
-
-class Analysis(Findings):
-    @property
-    def answers(self) -> list[str]:
-        """What to do and how sure that is, in plain words."""
-        return answers(self)
-
-    def figure(self, name: str) -> Drawing:
-        """One of budget, graph, effects, curves, contributions, holdout, shap and gains."""
-        if name not in FIGURES:
-            raise unknown("figure", name, FIGURES)
-        if (drawing := draw(self, name)) is None:
-            raise InputError(f"the figure {name!r} has nothing to show for this table")
-        return drawing
-
-    def _repr_html_(self) -> str:
-        return tables_html([*self.answers, *self.notes], {"effects": self.effects, "budget": self.budget})
-
-    def __repr__(self) -> str:
-        return "\n".join([*self.answers, *self.notes])
 
 
 def analyze(
@@ -62,7 +37,7 @@ def analyze(
     sheet: str | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
-) -> Analysis:
+) -> "Analysis":
     """Estimate each channel's effect and recommend budgets; with `out`, write the report there.
 
     `table` is a DataFrame, a file, or "example". Without a `graph`, the columns named by `outcome`,
@@ -77,7 +52,7 @@ def analyze(
         if not outcome or not channels:
             raise InputError("give a --graph file, or name the columns with --outcome and --channels")
         document = starter.starter_document(
-            outcome, _many(channels), _many(controls), date=date, group=group, margin=margin
+            outcome, names_in(channels), names_in(controls), date=date, group=group, margin=margin
         )
         source, text = graph_from("starter", document), starter.starter_text(document)
         edit = (
@@ -94,8 +69,6 @@ def analyze(
         source = graph if isinstance(graph, GraphFile) else load_graph(graph)
         if margin is not None:
             source = graph_from(source.name, source.settings.model_dump() | {"margin": margin})
-    if out is not None:
-        _check_out(Path(out), [each for each in (table, graph) if isinstance(each, str | Path)], bool(text))
 
     settings = source.settings
     numbers = [settings.outcome, *settings.channels]
@@ -111,32 +84,20 @@ def analyze(
         decimal=decimal,
         date_order=date_order,
     )
+    # Only now, so that a fault in the files shows before the modelling libraries take seconds to load.
+    from adworlds.analysis.dataset import Dataset
+    from adworlds.analysis.findings import find
+    from adworlds.api.analysis import Analysis, check_out, write_analysis
+
+    if out is not None:
+        check_out(Path(out), [each for each in (table, graph) if isinstance(each, str | Path)], bool(text))
     # On matrices this small, threads only compete, and would change the order of sums.
     with threadpool_limits(1), np.errstate(all="ignore"):
         found = Analysis(
-            **vars(find(Dataset.of(read.frame, source), total, _many(what_if), [*notes, *read.notes]))
+            **vars(find(Dataset.of(read.frame, source), total, names_in(what_if), [*notes, *read.notes]))
         )
     if out is not None:
-        _write(found, "Your table" if isinstance(table, pd.DataFrame) else Path(table).name, text, Path(out))
+        write_analysis(
+            found, "Your table" if isinstance(table, pd.DataFrame) else Path(table).name, text, Path(out)
+        )
     return found
-
-
-def _many(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> None:
-    check_folder(out)
-    if writes_starter:
-        starter.check_unedited(out / starter.FILE)
-    for given in map(Path, inputs):
-        if given.exists() and any((out / name).exists() and given.samefile(out / name) for name in FILES):
-            raise InputError(f"{given}: the results would replace this file; choose another --out")
-
-
-def _write(found: Findings, title: str, starter_text: str, out: Path) -> None:
-    with publishing(out) as folder_for:
-        write_report(found, title, folder_for("analyze"))
-        # A part of its own, so that a later run which is given this graph does not remove it.
-        if starter_text:
-            (folder_for("starter graph") / starter.FILE).write_text(starter_text, encoding="utf-8")

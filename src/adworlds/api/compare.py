@@ -16,9 +16,10 @@ from adworlds.readings.registry import READINGS
 from adworlds.report.notebook import tables_html
 from adworlds.report.page import answers, write_page
 from adworlds.report.publish import write_figures
-from adworlds.study.file import StudySettings, study_of
+from adworlds.study.file import study_of
 from adworlds.study.methods import Own
 from adworlds.study.run import run_study
+from adworlds.study.settings import StudySettings
 from adworlds.study.workers import Workers
 from adworlds.world.world import World, load_world
 

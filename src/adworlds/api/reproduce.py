@@ -1,6 +1,6 @@
 """`reproduce`: studies, from their files to tables and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,43 +41,57 @@ def reproduce(
     planned = _with_needs(
         [studies] if isinstance(studies, str | Path) else studies or list(bundled("study")), quick
     )
+    computed: dict[str, Results] = {}
+    done: dict[str, Results] = {}
+
+    def run_all() -> None:
+        for study in planned:
+            if target and redraw and not study.settings.needs and (study.arms or study.settings.case):
+                done[study.name] = _stored(study, target)
+                continue
+            results = run_study(study, workers, {name: done[name].tables for name in study.settings.needs})
+            done[study.name] = computed[study.name] = results
+            if target:
+                # What follows is made from the tables as published, so that redrawing gives the same bytes.
+                tables = {key: as_published(table) for key, table in results.tables.items()}
+                done[study.name] = replace(results, tables=tables)
+
     if target:
         check_folder(target)
-    elif redraw:
-        raise InputError("redraw needs `out`, the folder that holds the tables")
-
-    done: dict[str, Results] = {}
-    computed: dict[str, Results] = {}
-    for study in planned:
-        if target and redraw and not study.settings.needs and (study.arms or study.settings.case):
-            done[study.name] = _stored(study, target)
-            continue
-        results = run_study(study, workers, {name: done[name].tables for name in study.settings.needs})
-        done[study.name] = computed[study.name] = results
-        if target:
-            # What follows is made from the tables as published, so that redrawing gives the same bytes.
-            tables = {key: as_published(table) for key, table in results.tables.items()}
-            done[study.name] = replace(results, tables=tables)
+    if redraw and not (target and manifest.studies_in(target)):
+        raise InputError(
+            f"{out}: holds no tables to redraw" if target else "redraw needs `out`, the tables' folder"
+        )
+    if not redraw:
+        run_all()
     if target:
-        _publish(computed, done, target, workers)
+        with publishing(target) as folder_for:
+            # What is read from the folder is read only now, when no other run can change it.
+            if redraw:
+                run_all()
+            _write(computed, done, target, folder_for, workers)
     return {name: Report(results) for name, results in done.items()}
 
 
-def _publish(computed: dict[str, Results], drawn: dict[str, Results], out: Path, workers: Workers) -> None:
-    with publishing(out) as folder_for:
-        # Read only now, since another run may have added studies.
-        entries = manifest.studies_in(out)
-        for name, results in computed.items():
-            folder = folder_for(f"tables of {name}")
-            paths = {_table_path(results.study, key): table for key, table in results.tables.items()}
-            for path, table in paths.items():
-                write_formats(table, folder / path)
-            entries[name] = manifest.entry(results, list(paths))
-        places = [(results, folder_for(f"figures of {name}")) for name, results in drawn.items()]
-        for name, figures in zip(drawn, write_figures(places, workers), strict=True):
-            entries[name]["figures"] = manifest.figure_entries(figures)
-        manifest.write_manifest(entries, folder_for("manifest"))
-        write_gallery(entries, folder_for("manifest"), out)
+def _write(
+    computed: dict[str, Results],
+    drawn: dict[str, Results],
+    out: Path,
+    folder_for: Callable[[str], Path],
+    workers: Workers,
+) -> None:
+    entries = manifest.studies_in(out)
+    for name, results in computed.items():
+        folder = folder_for(f"tables of {name}")
+        paths = {_table_path(results.study, key): table for key, table in results.tables.items()}
+        for path, table in paths.items():
+            write_formats(table, folder / path)
+        entries[name] = manifest.entry(results, list(paths))
+    places = [(results, folder_for(f"figures of {name}")) for name, results in drawn.items()]
+    for name, figures in zip(drawn, write_figures(places, workers), strict=True):
+        entries[name]["figures"] = manifest.figure_entries(figures)
+    manifest.write_manifest(entries, folder_for("manifest"))
+    write_gallery(entries, folder_for("manifest"), out)
 
 
 def _table_path(study: Study, key: str) -> str:

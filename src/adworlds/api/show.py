@@ -8,8 +8,8 @@ from adworlds.report.figures.dag import dag
 from adworlds.report.notebook import world_html
 from adworlds.report.style import Drawing, styled
 from adworlds.report.text import description_lines
-from adworlds.study.description import describe, load_world_or_graph
-from adworlds.world.world import World
+from adworlds.study.description import describe
+from adworlds.world.world import World, load_world_or_graph
 
 Subject = World | GraphFile | str | Path
 

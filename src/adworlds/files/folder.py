@@ -2,12 +2,13 @@
 
 import json
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from adworlds.files.output import check_folder, files_under, move_files, staged
 
@@ -33,38 +34,48 @@ def publishing(out: Path) -> Iterator[Callable[[str], Path]]:
     If the block ends without an error, they all move into `out`. A file that the same part had last time,
     and does not have now, is then removed, unless someone has changed it.
     """
-    private = private_folder(out).resolve()
-    scratch, parts = private / "scratch", dict[str, Path]()
+    lock = FileLock(private_folder(out) / "lock")
+    # Not under the private folder, which may be a link to another disk.
+    scratch, parts = out.resolve() / f"{PRIVATE}-scratch", dict[str, Path]()
 
     def folder_for(part: str) -> Path:
         parts.setdefault(part, scratch / str(len(parts))).mkdir(parents=True, exist_ok=True)
         return parts[part]
 
-    with FileLock(private / "lock"):
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        print(f"Waiting for another run to finish writing to {out}", file=sys.stderr)
+        held = lock.acquire()
+    with held:
         # A run that was killed leaves its scratch folder behind.
         shutil.rmtree(scratch, ignore_errors=True)
         try:
             yield folder_for
-            _publish(parts, out, scratch)
+            _publish(parts, out)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _publish(parts: dict[str, Path], out: Path, scratch: Path) -> None:
+def _publish(parts: dict[str, Path], out: Path) -> None:
     before = _read_ledger(out / PRIVATE / _LEDGER)
     after = before | {
         part: {name: _hash(file) for name, file in files_under(folder).items()}
         for part, folder in parts.items()
     }
     current = {name for files in after.values() for name in files}
-    (scratch / _LEDGER).write_text(json.dumps(after, indent=1, sort_keys=True))
-    move_files({name: file for folder in parts.values() for name, file in files_under(folder).items()}, out)
-    for name, written in (each for files in before.values() for each in files.items()):
-        file = out / name
-        ours = name not in current and file.resolve().is_relative_to(out.resolve()) and file.is_file()
-        if ours and _hash(file) == written:
-            file.unlink()
-    (scratch / _LEDGER).replace(out / PRIVATE / _LEDGER)
+    with staged(out / PRIVATE) as private:
+        (private / _LEDGER).write_text(json.dumps(after, indent=1, sort_keys=True))
+        move_files(
+            {name: file for folder in parts.values() for name, file in files_under(folder).items()}, out
+        )
+        for name, written in (each for files in before.values() for each in files.items()):
+            file = out / name
+            left_over = (
+                name not in current and file.resolve().is_relative_to(out.resolve()) and file.is_file()
+            )
+            if left_over and _hash(file) == written:
+                file.unlink()
 
 
 def _read_ledger(path: Path) -> Ledger:

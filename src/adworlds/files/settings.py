@@ -1,6 +1,6 @@
 """The keys that world files and graph files share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, PositiveFloat, Tag
@@ -9,6 +9,11 @@ from adworlds.errors import InputError, unknown, within
 from adworlds.files.documents import BLANKS, Schema
 
 DEFAULT_BOUNDS = [0.5, 1.5]
+
+
+def names_in(names: str | Sequence[str]) -> list[str]:
+    """Names given in Python, where a lone one counts as a list of one."""
+    return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
 def listed(value: Any) -> Any:

@@ -10,8 +10,9 @@ from typing import Any
 
 from adworlds.files.bundled import FOLDER, bundled
 from adworlds.report.publish import Published
+from adworlds.source import SOURCE
 from adworlds.study.run import Results
-from adworlds.study.versions import CODE, installed, libraries
+from adworlds.study.versions import libraries, version_of
 
 FORMAT = 1
 NAME = "manifest.json"
@@ -23,7 +24,7 @@ def entry(results: Results, tables: list[str]) -> dict[str, Any]:
     worlds = [] if study.settings.random_worlds else study.worlds.values()
     inputs = filter(None, [study.path, *(world.path for world in worlds)])
     source = study.name if not study.path or study.path in bundled("study").values() else study.path.name
-    versions = {name: installed(name) for name in ("adworlds", "matplotlib")} | libraries()
+    versions = {name: version_of(name) for name in ("adworlds", "matplotlib")} | libraries()
     return {
         "description": study.settings.description,
         "command": shlex.join(
@@ -33,7 +34,7 @@ def entry(results: Results, tables: list[str]) -> dict[str, Any]:
         "quick": study.quick,
         "sha256": {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs},
         "versions": {"python": platform.python_version(), **dict(sorted(versions.items()))},
-        "code": CODE,
+        "code": SOURCE.hash,
         "tables": tables,
         "notes": [note.replace(f"{FOLDER}{os.sep}", "") for note in results.notes],
     }

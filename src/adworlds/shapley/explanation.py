@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from adworlds.errors import InputError
+from adworlds.files.settings import names_in
 from adworlds.shapley.attribution import Attribution
 from adworlds.shapley.game import check_size
 from adworlds.shapley.kinds import KINDS, Options
-from adworlds.shapley.players import Grouping, names_in
+from adworlds.shapley.players import Grouping
 from adworlds.shapley.structure import causal_graph
 from adworlds.shapley.subject import Subject, subject_of
 from adworlds.shapley.truth import true_values

@@ -7,6 +7,7 @@ import numpy as np
 
 from adworlds.arrays import Indices
 from adworlds.errors import InputError, unknown
+from adworlds.files.settings import names_in
 
 Grouping = Mapping[str, Sequence[str]] | Sequence[str] | None
 
@@ -48,8 +49,3 @@ def _owners(columns: Sequence[str], nodes: Sequence[str], grouping: Grouping) ->
             if any(claimed.setdefault(j, player) != player for j in found):
                 raise InputError(f"players: column {member!r} is in two groups; keep it in one")
     return [claimed.get(j, node) for j, node in enumerate(nodes)]
-
-
-def names_in(names: str | Sequence[str]) -> list[str]:
-    """A lone name counts as a list of one."""
-    return [names] if isinstance(names, str) else [str(name) for name in names]

@@ -9,22 +9,19 @@ import networkx as nx
 import numpy as np
 
 from adworlds.errors import InputError, unknown
-from adworlds.files.bundled import locate
-from adworlds.files.documents import read_document
+from adworlds.files.settings import names_in
 from adworlds.graph.causal import CausalGraph, upstream
-from adworlds.graph.file import GraphFile, load_graph
+from adworlds.graph.file import GraphFile
 from adworlds.shapley.fits import own_nodes
 from adworlds.shapley.game import Flags
-from adworlds.shapley.players import names_in
 from adworlds.shapley.subject import Subject
-from adworlds.world.world import World, load_world
+from adworlds.world.world import World, load_world_or_graph
 
 
 def causal_graph(graph: Any) -> CausalGraph:
     """A graph from any of the forms that `explain` takes."""
     if isinstance(graph, str | Path):
-        path = locate("world", graph)
-        graph = load_graph(path) if "parents" in read_document(path) else load_world(path)
+        graph = load_world_or_graph(graph)
     if isinstance(graph, World | GraphFile):
         return graph.graph
     if isinstance(graph, Mapping):

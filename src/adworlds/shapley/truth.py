@@ -7,12 +7,13 @@ import numpy as np
 
 from adworlds.arrays import Array
 from adworlds.errors import InputError, unknown
+from adworlds.files.settings import names_in
 from adworlds.graph.causal import upstream
 from adworlds.shapley.attribution import Attribution
 from adworlds.shapley.enumerator import solve
 from adworlds.shapley.game import Flags, Game, Solution, averaged, check_size
 from adworlds.shapley.kinds import Options
-from adworlds.shapley.players import Grouping, Players, names_in
+from adworlds.shapley.players import Grouping, Players
 from adworlds.shapley.zero_spend import NO_PLAYER, zero_spend_game
 from adworlds.world.evaluation import Evaluator
 from adworlds.world.expressions import calls

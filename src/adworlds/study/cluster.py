@@ -1,19 +1,21 @@
 """Running tasks on a Dask cluster. Tasks and results travel over the network, so no disk is shared."""
 
+import asyncio
 import logging
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
 import cloudpickle
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, KilledWorker, Security, as_completed, rpc
 from distributed.utils import silence_logging_cmgr
 from threadpoolctl import threadpool_limits
 
 from adworlds.errors import InputError
+from adworlds.source import SOURCE
 from adworlds.study.versions import versions
 
 CONNECT_SECONDS = 10
@@ -51,15 +53,10 @@ def on_cluster(
 
 @contextmanager
 def _connected(address: str) -> Iterator[Client]:
-    if not address.strip():
-        raise InputError("scheduler: give its address, such as tcp://host:8786")
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except ValueError:
-        raise InputError(f"scheduler: {address!r} is not an address such as tcp://host:8786") from None
-    except OSError:
-        raise ConnectionError(f"{address}: no Dask scheduler answered in {CONNECT_SECONDS} seconds") from None
-    with client:
+    # A thread of its own, since a notebook's is running an event loop already.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, _check_scheduler(address)).result()
+    with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
         try:
             client.run_on_scheduler(versions)
             client.run(versions, on_error="raise")
@@ -70,6 +67,20 @@ def _connected(address: str) -> Iterator[Client]:
         yield client
 
 
+async def _check_scheduler(address: str) -> None:
+    """A Client waits for ever on a port that is open but is not a scheduler's, such as the dashboard's."""
+    try:
+        async with rpc(address, connection_args=Security().get_connection_args("client")) as other:
+            kind = (await asyncio.wait_for(other.identity(), CONNECT_SECONDS))["type"]
+    except (ValueError, TypeError) as error:
+        cause = str(error).partition("\n")[0][:120]
+        raise InputError(f"scheduler: {address!r} is no address such as tcp://host:8786 ({cause})") from None
+    except (OSError, MemoryError):
+        kind = None
+    if kind != "Scheduler":
+        raise ConnectionError(f"{address}: no Dask scheduler answered there")
+
+
 def _run(wanted: dict[str, str], task: bytes) -> Any:
     """Checked with every task, since a worker may join at any time."""
     for name, version in versions().items():
@@ -78,7 +89,13 @@ def _run(wanted: dict[str, str], task: bytes) -> Any:
                 f"a worker has {name} {version}, and this machine {wanted.get(name)}; "
                 "install the same on both, and restart the worker"
             )
-    function = pickle.loads(task)
+    try:
+        function = pickle.loads(task)
+    except ModuleNotFoundError as error:
+        raise InputError(f"a worker lacks the module {error.name!r}; install it on every worker") from None
     # The limit is never lifted, since the worker may be running other tasks on other threads.
     threadpool_limits(1)
-    return function()
+    result = function()
+    if SOURCE.was_edited():
+        raise InputError("a worker's copy of adworlds has changed since it started; restart the worker")
+    return result

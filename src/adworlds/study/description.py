@@ -4,26 +4,15 @@ import math
 from pathlib import Path
 from typing import Any
 
-from adworlds.errors import InputError, within
-from adworlds.files.bundled import locate
-from adworlds.files.documents import read_document
+from adworlds.errors import InputError
 from adworlds.graph.adjustment import adjustment_set
 from adworlds.graph.features import feature_set, identification
-from adworlds.graph.file import GraphFile, load_graph
+from adworlds.graph.file import GraphFile
 from adworlds.graph.roles import roles
 from adworlds.response.estimands import contrasts
 from adworlds.world import truth
 from adworlds.world.best import best_budgets
-from adworlds.world.world import World, load_world
-
-
-def load_world_or_graph(name: World | GraphFile | str | Path) -> World | GraphFile:
-    if isinstance(name, World | GraphFile):
-        return name
-    path = locate("world", name)
-    with within(path):
-        document = read_document(path)
-    return load_graph(path) if "parents" in document and "nodes" not in document else load_world(path)
+from adworlds.world.world import World, load_world_or_graph
 
 
 def describe(subject: World | GraphFile | str | Path) -> dict[str, Any]:

@@ -14,8 +14,7 @@ from adworlds.study.methods import Arm, Own, arms_of
 from adworlds.study.probes.probe import Options
 from adworlds.study.probes.registry import PROBES
 from adworlds.study.random_worlds import random_world
-from adworlds.study.settings import StudySettings as StudySettings
-from adworlds.study.settings import check_size, read_study
+from adworlds.study.settings import StudySettings, check_size, read_study
 from adworlds.world.file import CHANGEABLE, WorldSettings
 from adworlds.world.world import World
 

@@ -11,8 +11,7 @@ from adworlds.models.registry import MODELS, model_named
 from adworlds.readings.reading import Reading
 from adworlds.readings.registry import READINGS
 from adworlds.shapley.kinds import KINDS
-from adworlds.study.settings import TRUTH as TRUTH
-from adworlds.study.settings import MethodGroup, StudySettings
+from adworlds.study.settings import TRUTH, MethodGroup, StudySettings
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ import pandas as pd
 
 from adworlds.graph.features import IDENTIFIED
 from adworlds.study.measures import grouped, means
-from adworlds.study.methods import TRUTH
 from adworlds.study.probes.effects import error_table
 from adworlds.study.probes.landmarks import landmark_table
 from adworlds.study.probes.probe import METHOD, Tables
 from adworlds.study.probes.regret import KEEP, regret_table
 from adworlds.study.random_worlds import DISTANCES, NOISES
+from adworlds.study.settings import TRUTH
 
 # For each trait, the edges and names of its bands.
 BANDS = {

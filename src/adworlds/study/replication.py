@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
+from adworlds.source import SOURCE
 from adworlds.study.keys import key_of
 from adworlds.study.store import Chunk, store_chunk, stored_chunks
 from adworlds.study.workers import Workers
@@ -35,9 +36,15 @@ def run_series(
     def hold(chunk: Chunk) -> None:
         held[chunk.key].update(dict.fromkeys(chunk.indices, chunk))
 
+    @cache
+    def warn_once() -> None:
+        workers.say(f"{label}: adworlds' code has changed since it was loaded, so no more work is kept")
+
     def keep(_place: int, chunk: Chunk) -> None:
         hold(chunk)
-        if workers.out:
+        if workers.out and SOURCE.was_edited():
+            warn_once()
+        elif workers.out:
             store_chunk(workers.out, chunk)
 
     for chunk in stored_chunks(workers.out, held) if workers.out else ():

@@ -15,7 +15,6 @@ from typing import Any
 
 from adworlds.files.folder import PRIVATE, private_folder
 from adworlds.files.output import staged
-from adworlds.study.versions import code_was_edited
 
 _SUBFOLDER = "chunks"
 _NAME = re.compile(r"(\w+)\.(\d+)-(\d+)\.json\.gz")
@@ -51,7 +50,5 @@ def stored_chunks(out: Path, keys: Collection[str]) -> Iterator[Chunk]:
 
 
 def store_chunk(out: Path, chunk: Chunk) -> None:
-    # Modules load as they are needed, so after an edit the key may not describe the code that ran.
-    if not code_was_edited():
-        with staged(private_folder(out) / _SUBFOLDER) as folder:
-            (folder / f"{chunk.key}.{chunk.indices[0]}-{chunk.indices[-1]}.json.gz").write_bytes(chunk.packed)
+    with staged(private_folder(out) / _SUBFOLDER) as folder:
+        (folder / f"{chunk.key}.{chunk.indices[0]}-{chunk.indices[-1]}.json.gz").write_bytes(chunk.packed)

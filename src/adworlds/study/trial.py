@@ -100,16 +100,25 @@ def filling(rows: list[Row], inestimable: Mapping[str, str] | None = None) -> It
     failure = "the estimate is not finite"
     try:
         yield
-    except (MemoryError, OSError, SystemError):
-        # The machine failed, or numba was interrupted. That must not be kept as the method's failure.
-        raise
     except Exception as error:
+        _raise_if_circumstantial(error)
         cause = str(error).strip().partition("\n")[0][:200]
         failure = cause if isinstance(error, InputError) else f"{type(error).__name__}: {cause}"
     for row in rows:
         reason = (inestimable or {}).get(row.get("channel", "")) or row.get("failure")
         if reason or not np.isfinite(row.get("estimate", np.nan)):
             row.update(estimate=np.nan, se=np.nan, low=np.nan, high=np.nan, failure=reason or failure)
+
+
+def _raise_if_circumstantial(error: Exception) -> None:
+    """A fault of the machine, or Ctrl-C, is not the method's failure, and must not be kept as one."""
+    if isinstance(error, MemoryError | OSError):
+        raise error
+    # numba and XGBoost report these two as errors of their own.
+    if isinstance(error.__cause__, KeyboardInterrupt):
+        raise error.__cause__
+    if "bad_alloc" in str(error):
+        raise MemoryError from error
 
 
 def fill(rows: list[Row], **columns: Any) -> None:

@@ -41,6 +41,8 @@ class Workers:
     def __post_init__(self) -> None:
         if self.jobs is not None and not 1 <= self.jobs <= MAX_JOBS:
             raise InputError(f"jobs: should be from 1 to {MAX_JOBS}, not {self.jobs}")
+        if self.scheduler is not None and not self.scheduler.strip():
+            raise InputError("scheduler: give its address, such as tcp://host:8786")
         if self.scheduler is not None and not find_spec("distributed"):
             raise InputError("scheduler: needs Dask; in a checkout, run: pip install '.[cluster]'")
 

@@ -10,6 +10,9 @@ import numpy as np
 import pandas as pd
 
 from adworlds.errors import within
+from adworlds.files.bundled import locate
+from adworlds.files.documents import read_document
+from adworlds.graph.file import GraphFile, load_graph
 from adworlds.world.clock import Clock
 from adworlds.world.evaluation import Evaluator
 from adworlds.world.expressions import calls
@@ -89,3 +92,12 @@ class World:
 def load_world(world: str | Path | World) -> World:
     """A bundled world by name, or the world in a file."""
     return world if isinstance(world, World) else World(*read_world(world))
+
+
+def load_world_or_graph(name: World | GraphFile | str | Path) -> World | GraphFile:
+    if isinstance(name, World | GraphFile):
+        return name
+    path = locate("world", name)
+    with within(path):
+        document = read_document(path)
+    return load_graph(path) if "parents" in document and "nodes" not in document else load_world(path)
