@@ -6,12 +6,12 @@ from benchmarks.rows import Row, check_agreement
 TRIALS = 1_000
 
 
-def ours(columns, y):
+def ours(columns, y, dates):
     import pandas as pd
 
     from adworlds import MediaMixModel
 
-    X = pd.DataFrame(columns)
+    X = pd.DataFrame(columns, index=dates)
     return lambda: {"r2": MediaMixModel(list(columns)).fit(X, y).score(X, y)}
 
 
@@ -46,7 +46,7 @@ def run():
     data = kuebler_data()
     case = {"columns": {name: data[name].to_numpy() for name in CHANNELS}, "y": data["Sales"].to_numpy()}
     pipeline = his_pipeline(dict.fromkeys(CHANNELS, (0.5, 1, 1.0)))
-    (own,) = timed(ours, [case])
+    (own,) = timed(ours, [case | {"dates": data.index.to_numpy()}])
     _, peer = timed(optuna, [case | {"pipeline": pipeline, "trials": n} for n in (2, TRIALS)], "media_mix")
     check_agreement("Optuna", own.answer, peer.answer, r2=0.03)
     note = f"Training R² {own.answer['r2']:.3f} against {peer.answer['r2']:.3f}"

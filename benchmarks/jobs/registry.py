@@ -42,6 +42,7 @@ JOBS = {
     "simulation": Job("Simulation and the truth", simulation.run),
     "startup": Job("Starting up", startup.run),
     "workers": Job("Two workers", workers.run),
+    "workers_long": Job("Two workers on longer work", workers.long, slow=True),
     "scaling": Job("Ten times the work", scaling.run),
     "fitting_share": Job("XGBoost's share of a study", fitting_share.run),
     "study": Job("make study", make.study, slow=True),
