@@ -1,6 +1,8 @@
 """The command line: it parses, calls and prints. Each command imports only what it needs, to start fast."""
 
+import atexit
 import csv
+import gc
 import json as json_module
 import sys
 from collections.abc import Iterator
@@ -123,10 +125,16 @@ def compare(
     scheduler: Scheduler = None,
 ) -> None:
     """Score every method on one world: summary.csv, regret.csv, figures and report.html."""
+    from adworlds.files.documents import validated
+    from adworlds.study.settings import StudySettings
     from adworlds.world.world import load_world
 
+    # A fault in the file or the counts shows before the modelling libraries take seconds to load.
     loaded = load_world(world)
-    loaded.simulate(seed)  # A fault in the file shows before the modelling libraries take seconds to load.
+    loaded.simulate(seed)
+    validated(
+        StudySettings, {"replicates": replicates, "methods": [{"models": "any", "bootstrap": bootstrap}]}
+    )
     import adworlds
 
     given = {"models": models, "features": features, "readings": readings}
@@ -271,6 +279,8 @@ def _warn(notes: list[str]) -> None:
 
 
 def main() -> None:
+    # Searching the libraries for garbage would add up to a second to the exit.
+    atexit.register(gc.freeze)
     try:
         app()
     except (InputError, OSError, MemoryError) as error:

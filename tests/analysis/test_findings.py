@@ -1,5 +1,7 @@
 """Effects and budgets, against tables whose truth is written out here or known from elsewhere."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -256,12 +258,15 @@ def test_a_shuffled_panel_of_very_different_groups():
     assert not found.independence["contradicted"].any()
 
 
-def test_the_quick_fit_prices_plans_as_the_plain_one_does(plain):
+def test_a_shared_design_prices_plans_as_whole_inputs_do(plain):
     quick = fitted(plain.data, plain.strategy).response
-    slow = MediaMixFit(quick.table, quick.target, quick.form)
-    plans = Plans(np.array([[1, 0, 2], [0.5, 1, 1.0]]), np.array([[0, 40, 0], [5, 0, 0.0]]))
-    assert np.allclose(quick.outcomes(plans), slow.outcomes(plans))
-    assert np.allclose(quick.gradient(plans), slow.gradient(plans))
+    # One plan that moves a control makes every plan of its batch build its own design.
+    slow = MediaMixFit(quick.table, quick.target, replace(quick.form, levers=(*RETURNS, "z")))
+    scale = np.array([[1, 0, 2, 1], [0.5, 1, 1, 1], [1, 1, 1, 2]])
+    plans = Plans(scale, np.array([[0, 40, 0, 0], [5, 0, 0.0, 0], [0, 0, 0, 0]]))
+    of_spend = Plans(plans.scale[:2, :3], plans.shift[:2, :3])
+    assert np.allclose(quick.outcomes(of_spend), slow.outcomes(plans)[:2])
+    assert np.allclose(quick.gradient(of_spend), slow.gradient(plans)[:2])
 
 
 def test_a_forgotten_arrow_is_found_and_a_right_graph_passes(plain):

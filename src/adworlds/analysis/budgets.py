@@ -12,11 +12,9 @@ from adworlds.arrays import Array
 from adworlds.errors import InputError
 from adworlds.readings.cautious import AVERSION, SPREADS, cautious_budget, shrinkage
 from adworlds.response.budgets import Problem
-from adworlds.response.estimands import contrasts, effects
+from adworlds.response.estimands import NUDGE, contrasts, effects
 from adworlds.response.plans import Errors, Plans, Response
 
-# The marginal return is that from this share less spend to this share more.
-NUDGE = 0.05
 # Bounds no further apart than this are searched finely enough at the first try.
 FINE_WIDTH = 1.5
 # How far from its answer, as a share of the bounds' width, the next search looks.

@@ -14,8 +14,8 @@ from adworlds.graph.causal import CausalGraph
 from adworlds.graph.file import GraphFile, GraphSettings
 from adworlds.models.inputs import Column, days, matrix_of, numbers
 from adworlds.models.media_mix.calendar import YEAR, date_blocks
-from adworlds.models.media_mix.summaries import DEFAULT_STEP
 from adworlds.models.media_mix.timeline import Spacing
+from adworlds.response.estimands import DEFAULT_STEP
 
 MAX_ROWS = 100_000
 MAX_CHANNELS = 30

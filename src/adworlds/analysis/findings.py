@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from adworlds.analysis.budgets import (
-    NUDGE,
     Rebased,
     at_total,
     common_return,
@@ -30,6 +29,7 @@ from adworlds.analysis.what_if import budget_of, parse_plan
 from adworlds.arrays import Array
 from adworlds.errors import InputError
 from adworlds.response.budgets import PROBLEMS
+from adworlds.response.estimands import NUDGE
 
 
 @dataclass(frozen=True, eq=False)

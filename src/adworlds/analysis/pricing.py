@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from adworlds.analysis.dataset import Dataset
 from adworlds.arrays import Array
-from adworlds.response.estimands import LEVEL, share_outside
+from adworlds.response.estimands import critical_t, share_outside
 from adworlds.response.plans import Plans, Response
 
 
@@ -18,7 +18,7 @@ def against_first(data: Dataset, response: Response, plans: Plans) -> pd.DataFra
     assert errors
     gain = data.rows_a_period * (means[1:] - means[0])
     se = data.rows_a_period * np.linalg.norm(errors.loadings[1:] - errors.loadings[0], axis=1)
-    reach = se * stdtrit(errors.dof, (1 + LEVEL) / 2)
+    reach = se * critical_t(errors.dof)
     return pd.DataFrame(
         {"gain": gain, "se": se, "low": gain - reach, "high": gain + reach, "dof": errors.dof}
     )

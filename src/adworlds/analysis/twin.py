@@ -26,7 +26,6 @@ from adworlds.world.file import WorldSettings
 from adworlds.world.functions import FUNCTIONS
 from adworlds.world.world import World
 
-FILE = "twin.yaml"
 _FREQUENCIES = {"day": "daily", "week": "weekly", "month": "monthly"}
 _HEADER = """\
 # A twin world, fitted to a table. Score every method on it: adworlds compare THIS_FILE --out DIR
@@ -69,7 +68,7 @@ def twin_text(
 
     document = _settings(data, name, rows) | {"margin": float(f"{settings.margin or margin:.4g}")}
     equations = {"labels": labels, "nodes": nodes}
-    World(Path(FILE), validated(WorldSettings, document | equations)).simulate()
+    World(Path("twin"), validated(WorldSettings, document | equations)).simulate()
 
     remarks = [
         f"The effect of {name[each]} is a placeholder: it has no estimate." for each in held if each in name

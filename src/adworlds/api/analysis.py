@@ -6,11 +6,10 @@ from adworlds.analysis import starter
 from adworlds.analysis.findings import Findings
 from adworlds.errors import InputError, unknown
 from adworlds.files.folder import publishing
-from adworlds.files.output import check_folder
 from adworlds.report.notebook import tables_html
 from adworlds.report.own_data.advice import answers
 from adworlds.report.own_data.figures import FIGURES, draw
-from adworlds.report.own_data.page import FILES, write_report
+from adworlds.report.own_data.page import write_report
 from adworlds.report.style import Drawing
 
 
@@ -33,15 +32,6 @@ class Analysis(Findings):
 
     def __repr__(self) -> str:
         return "\n".join([*self.answers, *self.notes])
-
-
-def check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> None:
-    check_folder(out)
-    if writes_starter:
-        starter.check_unedited(out / starter.FILE)
-    for given in map(Path, inputs):
-        if given.exists() and any((out / name).exists() and given.samefile(out / name) for name in FILES):
-            raise InputError(f"{given}: the results would replace this file; choose another --out")
 
 
 def write_analysis(found: Findings, title: str, starter_text: str, out: Path) -> None:

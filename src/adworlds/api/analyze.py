@@ -12,8 +12,10 @@ from adworlds.analysis import starter
 from adworlds.analysis.tables import read_table
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
+from adworlds.files.output import check_folder
 from adworlds.files.settings import names_in
 from adworlds.graph.file import GraphFile, graph_from, load_graph
+from adworlds.report.own_data.files import FILES
 
 if TYPE_CHECKING:
     from adworlds.api.analysis import Analysis
@@ -69,6 +71,8 @@ def analyze(
         source = graph if isinstance(graph, GraphFile) else load_graph(graph)
         if margin is not None:
             source = graph_from(source.name, source.settings.model_dump() | {"margin": margin})
+    if out is not None:
+        _check_out(Path(out), [each for each in (table, graph) if isinstance(each, str | Path)], bool(text))
 
     settings = source.settings
     numbers = [settings.outcome, *settings.channels]
@@ -87,10 +91,8 @@ def analyze(
     # Only now, so that a fault in the files shows before the modelling libraries take seconds to load.
     from adworlds.analysis.dataset import Dataset
     from adworlds.analysis.findings import find
-    from adworlds.api.analysis import Analysis, check_out, write_analysis
+    from adworlds.api.analysis import Analysis, write_analysis
 
-    if out is not None:
-        check_out(Path(out), [each for each in (table, graph) if isinstance(each, str | Path)], bool(text))
     # On matrices this small, threads only compete, and would change the order of sums.
     with threadpool_limits(1), np.errstate(all="ignore"):
         found = Analysis(
@@ -101,3 +103,12 @@ def analyze(
             found, "Your table" if isinstance(table, pd.DataFrame) else Path(table).name, text, Path(out)
         )
     return found
+
+
+def _check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> None:
+    check_folder(out)
+    if writes_starter:
+        starter.check_unedited(out / starter.FILE)
+    for given in map(Path, inputs):
+        if given.exists() and any((out / name).exists() and given.samefile(out / name) for name in FILES):
+            raise InputError(f"{given}: the results would replace this file; choose another --out")

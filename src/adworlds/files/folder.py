@@ -59,23 +59,20 @@ def publishing(out: Path) -> Iterator[Callable[[str], Path]]:
 
 def _publish(parts: dict[str, Path], out: Path) -> None:
     before = _read_ledger(out / PRIVATE / _LEDGER)
-    after = before | {
-        part: {name: _hash(file) for name, file in files_under(folder).items()}
-        for part, folder in parts.items()
-    }
-    current = {name for files in after.values() for name in files}
+    files = {part: files_under(folder) for part, folder in parts.items()}
+    after = before | {part: {name: _hash(file) for name, file in files[part].items()} for part in parts}
     with staged(out / PRIVATE) as private:
         (private / _LEDGER).write_text(json.dumps(after, indent=1, sort_keys=True))
-        move_files(
-            {name: file for folder in parts.values() for name, file in files_under(folder).items()}, out
-        )
-        for name, written in (each for files in before.values() for each in files.items()):
-            file = out / name
-            left_over = (
-                name not in current and file.resolve().is_relative_to(out.resolve()) and file.is_file()
-            )
-            if left_over and _hash(file) == written:
-                file.unlink()
+        move_files({name: file for each in files.values() for name, file in each.items()}, out)
+        current = {name for each in after.values() for name in each}
+        for name, written in (pair for each in before.values() for pair in each.items()):
+            if name not in current and _is_as_written(out, name, written):
+                (out / name).unlink()
+
+
+def _is_as_written(out: Path, name: str, written: str) -> bool:
+    file = out / name
+    return file.resolve().is_relative_to(out.resolve()) and file.is_file() and _hash(file) == written
 
 
 def _read_ledger(path: Path) -> Ledger:

@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 from scipy.fft import dct
-from scipy.special import stdtrit
 
 from adworlds.arrays import Array, Indices
 from adworlds.errors import FitError
-from adworlds.response.estimands import LEVEL
+from adworlds.response.estimands import critical_t
 from adworlds.response.plans import Errors
 
 
@@ -40,7 +39,7 @@ def by_period(values: Array, periods: Indices | None) -> Array:
 def independent(parts: Sequence[Errors]) -> Errors:
     """The error of a sum of independent parts. Each is widened by its own t, so none lends its dof to all."""
     dof = max(part.dof for part in parts)
-    t = stdtrit([part.dof for part in parts], (1 + LEVEL) / 2)
+    t = critical_t([part.dof for part in parts])
     loadings = [part.loadings * width for part, width in zip(parts, t / t.min(), strict=True)]
     return Errors(np.hstack(loadings), dof)
 

@@ -16,6 +16,7 @@ from adworlds.graph.adjustment import is_identified
 from adworlds.readings.reading import Reading
 from adworlds.readings.view import View
 from adworlds.response.budgets import Problem
+from adworlds.response.estimands import NUDGE
 from adworlds.response.optimiser import best_budget
 from adworlds.response.plans import Plans, Response
 
@@ -86,10 +87,10 @@ def cautious_budget(
     if not movable.any():
         return problem.today
     grid = np.union1d(np.linspace(problem.low[movable], problem.high[movable], _POINTS).round(9), 1)
-    lifts, loadings = _changes(response, np.append(grid, [0.95, 1.05]))
+    lifts, loadings = _changes(response, np.append(grid, [1 - NUDGE, 1 + NUDGE]))
     rises, rise_loadings = (each[movable, -1] - each[movable, -2] for each in (lifts, loadings))
     lifts, loadings = lifts[:, :-2], loadings[:, :-2]
-    per_unit = problem.margin / (0.1 * problem.spend[movable])
+    per_unit = problem.margin / (2 * NUDGE * problem.spend[movable])
     errors = shrinkage(per_unit * rises - 1, per_unit[:, None] * rise_loadings, spreads)
     shrunk = lifts - loadings @ errors
     docking = aversion * problem.margin / problem.total

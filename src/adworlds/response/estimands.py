@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
@@ -9,10 +10,14 @@ from scipy.special import stdtrit
 from adworlds.arrays import Array
 from adworlds.response.plans import Plans, Response
 
+# The marginal return is that from this share less spend to this share more.
+NUDGE = 0.05
+# The ATE's step, as a share of mean spend, where none is given.
+DEFAULT_STEP = 0.1
 # From and to, each as (multiple of today's spend, steps added).
 ESTIMANDS = {
     "ate": ((1.0, 0), (1.0, 1)),
-    "marginal_roi": ((0.95, 0), (1.05, 0)),
+    "marginal_roi": ((1 - NUDGE, 0), (1 + NUDGE, 0)),
     "roi": ((0.0, 0), (1.0, 0)),
 }
 LEVEL = 0.95
@@ -79,8 +84,13 @@ def effects(response: Response, wanted: Sequence[Contrast]) -> Effects:
     se = reach = np.full(len(wanted), np.nan)
     if errors := response.errors(pairs):
         se = np.linalg.norm(change(errors.loadings), axis=1) / np.abs(spent)
-        reach = se * stdtrit(errors.dof, (1 + LEVEL) / 2)
+        reach = se * critical_t(errors.dof)
     return Effects(estimate, se, estimate - reach, estimate + reach, share_outside(response.spend, pairs))
+
+
+def critical_t(dof: Any) -> Any:
+    """How many standard errors an interval reaches on each side."""
+    return stdtrit(dof, (1 + LEVEL) / 2)
 
 
 def share_outside(spend: Array, pairs: Plans) -> Array:

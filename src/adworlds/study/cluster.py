@@ -59,7 +59,10 @@ def _connected(address: str) -> Iterator[Client]:
     with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
         try:
             client.run_on_scheduler(versions)
-            client.run(versions, on_error="raise")
+            # Any other error is that of a worker which has just been lost.
+            for answer in client.run(versions, on_error="return").values():
+                if isinstance(answer, ImportError):
+                    raise answer
         except ImportError as error:
             raise InputError(
                 f"{address}: install adworlds on the scheduler and every worker ({error})"

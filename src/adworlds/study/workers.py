@@ -1,5 +1,6 @@
 """Where tasks run: in this process, in worker processes, or on a cluster. Each task has one thread."""
 
+import gc
 import os
 import signal
 import threading
@@ -9,7 +10,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -88,11 +89,24 @@ def _in_processes(jobs: int, tasks: Sequence[Callable[[], T]]) -> Generator[T, N
         with warnings.catch_warnings():
             # joblib remarks on the tasks that an error or Ctrl-C leaves unused.
             warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")
-            yield from run(joblib.delayed(task)() for task in tasks)
+            yield from run(joblib.delayed(_served)(task) for task in tasks)
     except BrokenProcessPool:
         raise ChildProcessError(
             "a worker process died, perhaps for lack of memory; try fewer --jobs"
         ) from None
+
+
+def _served(task: Callable[[], T]) -> T:
+    result = task()
+    _settle()
+    return result
+
+
+@cache
+def _settle() -> None:
+    """The libraries are loaded by now. Every later collection, and the exit, would search them for garbage."""
+    gc.collect()
+    gc.freeze()
 
 
 def _serve(parent: int) -> None:

@@ -9,14 +9,13 @@ import numpy as np
 from adworlds.arrays import Array
 from adworlds.errors import InputError
 from adworlds.response.curves import curves, from_middle, spend_grid
-from adworlds.response.estimands import Contrast, change, extra_spend, plan_pairs
+from adworlds.response.estimands import DEFAULT_STEP, Contrast, change, extra_spend, plan_pairs
 from adworlds.world.clock import Clock
 from adworlds.world.simulation import WorldResponse
 from adworlds.world.world import World
 
 RELATIVE_ERROR = 0.002
 ABSOLUTE_ERROR = 0.001  # In profit per unit spent.
-DEFAULT_STEP = 0.1
 _BATCH_ROWS = 20_000
 # A loop's time goes on its steps, which cost much the same for few replicates as for many.
 _LOOP_BATCH_ROWS = 200_000

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,8 @@ from adworlds import transforms
 from adworlds.arrays import Array, Indices
 from adworlds.errors import InputError, unknown, within
 from adworlds.models.inputs import Column, numbers
-from adworlds.models.media_mix.fit import Form, MediaMixFit
+from adworlds.models.media_mix.fit import Form
+from adworlds.models.media_mix.panel import best_sized
 from adworlds.models.media_mix.saturation import SATURATIONS
 from adworlds.models.media_mix.summaries import effect_table, response_curve, shape_table
 from adworlds.models.media_mix.timeline import Spacing, dates_of
@@ -46,12 +46,7 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         self.groups_ = _labels(X, form.group).unique() if form.group else pd.Index([])
         self.spacing_ = Spacing("D", 1) if dates is None else Spacing.of(dates)
         table, order, self.ticks_ = self._arranged(X, form)
-        target = _target(y, X)[order]
-        fits = (
-            MediaMixFit(table, target, replace(form, sizes=sizes))
-            for sizes in group_sizes(table, target, form)
-        )
-        self.fit_ = min(fits, key=lambda fit: fit.criterion)
+        self.fit_ = best_sized(table, _target(y, X)[order], form)
         self.shapes_ = shape_table(self.fit_)
         return self
 
@@ -156,12 +151,3 @@ def _labels(X: pd.DataFrame, group: str) -> pd.Index:
     if X[group].isna().any():
         raise InputError(f"column {group!r} is blank in row {X.index[X[group].isna()][0]}")
     return pd.Index(X[group].to_numpy())
-
-
-def group_sizes(table: pd.DataFrame, target: Array, form: Form) -> list[tuple[float, ...]]:
-    """The relative sizes that the groups might have: equal, as their outcome, or as their spend."""
-    if not form.group:
-        return [()]
-    measures = (np.ones(len(table)), np.abs(target), table[list(form.channels)].abs().sum(axis=1).to_numpy())
-    means = [np.array([measure[rows].mean() for rows in form.series(table)]) for measure in measures]
-    return [tuple(mean / mean.mean()) for mean in means if mean.all()]

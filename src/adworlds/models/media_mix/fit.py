@@ -152,17 +152,17 @@ class MediaMixFit(Fit):
     def _sizes(self) -> Array:
         return self._size(self.inputs.matrix)
 
-    @cached_property
-    def _baseline_moves(self) -> bool:
-        """Whether a control is a lever. If none is, every plan shares the design of the training rows."""
-        return bool(self.inputs.membership[:, self._media.stop :].any())
+    def _moves_baseline(self, plans: Plans) -> bool:
+        """Whether any plan moves a control. If none does, all share the design of the training rows."""
+        controls = self.inputs.membership[:, self._media.stop :].any(axis=1)
+        return bool((plans.scale[:, controls] != 1).any() or plans.shift[:, controls].any())
 
     def _batches(self, plans: Plans) -> Iterator[Plans]:
-        return plans.batches((self.inputs.matrix if self._baseline_moves else self.spend).size)
+        return plans.batches((self.inputs.matrix if self._moves_baseline(plans) else self.spend).size)
 
     def _under(self, plans: Plans) -> tuple[Array, Array]:
         """Carried spend and the design under each plan."""
-        if self._baseline_moves:
+        if self._moves_baseline(plans):
             matrix = self.inputs.under(plans)
             return self._carried(matrix), self._design(matrix)
         moves, media = self.inputs.moves(plans), self._media

@@ -5,16 +5,13 @@ from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from adworlds.errors import InputError, unknown
 from adworlds.models.inputs import Column, Inputs
 from adworlds.models.media_mix.fit import MediaMixFit
 from adworlds.models.rank import inestimable
-from adworlds.response.estimands import LEVEL, contrasts, effects
+from adworlds.response.estimands import DEFAULT_STEP, contrasts, critical_t, effects
 from adworlds.response.plans import Plans
-
-DEFAULT_STEP = 0.1
 
 
 def shape_table(fit: MediaMixFit) -> pd.DataFrame:
@@ -57,9 +54,7 @@ def response_curve(fit: MediaMixFit, channel: str, points: int) -> pd.DataFrame:
     plans = Plans.moving(index, len(fit.channels), scale, shift)
     means, errors = fit.outcomes(plans).mean(axis=1), fit.errors(plans)
     lift = means - means[0] if channel not in _inestimable(fit) else np.full(points, np.nan)
-    reach = np.linalg.norm(errors.loadings - errors.loadings[0], axis=1) * stdtrit(
-        errors.dof, (1 + LEVEL) / 2
-    )
+    reach = np.linalg.norm(errors.loadings - errors.loadings[0], axis=1) * critical_t(errors.dof)
     levels = scale * spend.mean() + shift
     return pd.DataFrame(
         {"channel": channel, "spend": levels, "lift": lift, "low": lift - reach, "high": lift + reach}

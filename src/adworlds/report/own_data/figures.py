@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from adworlds.analysis.findings import Findings
-from adworlds.report.own_data.advice_figures import budget, curves, effects, gains
-from adworlds.report.own_data.check_figures import contributions, graph, holdout, shap
+from adworlds.report.own_data import advice_figures, check_figures
+from adworlds.report.own_data.files import FIGURE_NAMES
 from adworlds.report.own_data.words import Words
 from adworlds.report.style import Drawing, styled
 
 FIGURES: dict[str, Callable[[Findings, Words], Drawing | None]] = {
-    each.__name__: each for each in (budget, graph, effects, curves, contributions, holdout, shap, gains)
+    name: (vars(advice_figures) | vars(check_figures))[name] for name in FIGURE_NAMES
 }
 
 

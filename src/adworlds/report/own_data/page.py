@@ -2,29 +2,20 @@
 
 from pathlib import Path
 
-from adworlds.analysis import twin
 from adworlds.analysis.findings import Findings
 from adworlds.files.output import write_table
 from adworlds.report.html import embedded, render
 from adworlds.report.own_data.advice import answers, column_uses, why_trees_differ
 from adworlds.report.own_data.figures import FIGURES, draw
+from adworlds.report.own_data.files import PAGE, TABLES, TWIN
 from adworlds.report.own_data.words import Words
-
-TABLES = ("effects", "budget", "plans", "gains", "independence", "sensitivity")
-# Every file that a run may write.
-FILES = (
-    "report.html",
-    twin.FILE,
-    *(f"{name}.csv" for name in TABLES),
-    *(f"figures/{name}.{ending}" for name in FIGURES for ending in ("png", "csv")),
-)
 
 
 def write_report(found: Findings, title: str, folder: Path) -> None:
     for name in TABLES:
         write_table(getattr(found, name), folder / f"{name}.csv")
     if found.twin:
-        (folder / twin.FILE).write_text(found.twin, encoding="utf-8")
+        (folder / TWIN).write_text(found.twin, encoding="utf-8")
     figures = {}
     for name in FIGURES:
         if drawing := draw(found, name):
@@ -41,4 +32,4 @@ def write_report(found: Findings, title: str, folder: Path) -> None:
         reasons=why_trees_differ(found),
         figures=figures,
     )
-    (folder / "report.html").write_text(page, encoding="utf-8")
+    (folder / PAGE).write_text(page, encoding="utf-8")
