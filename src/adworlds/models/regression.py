@@ -46,10 +46,13 @@ class Regression(Fit):
         return self.family.link.inverse(self._scores(self._moves(plans)))
 
     def errors(self, plans: Plans) -> Errors:
-        gradients = np.vstack([self._gradient(batch) for batch in plans.batches(len(self.target))])
-        errors = Errors(gradients @ self.coefficient_errors.loadings, self.coefficient_errors.dof)
-        is_line = isinstance(self.family, families.Gaussian)
-        return errors if is_line else independent([errors, self._row_errors(plans)])
+        moves = self._moves(plans)
+        if isinstance(self.family, families.Gaussian):
+            return self._coefficient_part(moves, self._design.mean(axis=1)[None])
+        means = self.family.link.inverse(self._scores(moves))
+        slopes = means * (1 - means) if isinstance(self.family, families.Binomial) else means
+        sloped = slopes @ self._design.T / len(self.target)
+        return independent([self._coefficient_part(moves, sloped), self._row_part(plans, means)])
 
     @cached_property
     def _design(self) -> Array:
@@ -70,24 +73,27 @@ class Regression(Fit):
         scores += (moves.shift @ self.coefficients)[:, None]
         return scores
 
-    def _gradient(self, plans: Plans) -> Array:
-        """d mean prediction / d coefficients: the mean over rows of the link's slope × the moved design."""
-        moves = self._moves(plans)
-        means = self.family.link.inverse_deriv(self._scores(moves)) @ self._design.T / len(self.target)
-        # The first column of the design is 1, so means[:, 0] is the mean slope.
-        return moves.scale * means + moves.shift * means[:, :1]
+    def _coefficient_part(self, moves: Plans, sloped: Array) -> Errors:
+        """`sloped` is the mean over rows of the link's slope × the design. Moved, it is the gradient."""
+        # The first column of the design is 1, so sloped[:, 0] is the mean slope.
+        gradients = moves.scale * sloped + moves.shift * sloped[:, :1]
+        return Errors(gradients @ self.coefficient_errors.loadings, self.coefficient_errors.dof)
 
-    def _row_errors(self, plans: Plans) -> Errors:
+    def _row_part(self, plans: Plans, means: Array) -> Errors:
         """Under a link the effect differs by row, so its mean depends on which rows were seen.
 
         Effects are per unit spent, so a row counts by its lift less its extra spend's share of the whole lift.
         """
-        today = self.family.link.inverse(self.coefficients @ self._design)
-        lifts = self.outcomes(plans) - today
+        today = self._today
+        lifts = means - today
         extra = np.abs(plans.scale - 1) @ self.spend.T + np.abs(plans.shift).sum(axis=1, keepdims=True)
         totals = extra.sum(axis=1, keepdims=True)
-        shares = extra / np.where(totals == 0, 1, totals)
-        return long_run((lifts - shares * lifts.sum(axis=1, keepdims=True)) / len(today), persistence(today))
+        lifts -= extra * (lifts.sum(axis=1, keepdims=True) / np.where(totals == 0, 1, totals))
+        return long_run(lifts / len(today), persistence(today))
+
+    @cached_property
+    def _today(self) -> Array:
+        return self.family.link.inverse(self.coefficients @ self._design)
 
 
 def _solve(design: Array, y: Array, family: families.Family) -> Array:

@@ -29,9 +29,9 @@ class Plans:
     @classmethod
     def moving(cls, channel: int, channels: int, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Plans":
         """Plans that move one channel, while the others keep the spend that they had."""
-        scales, shifts = np.broadcast_arrays(np.atleast_1d(scale), np.atleast_1d(shift))
-        plans = cls.scaling(np.ones((len(scales), channels)))
-        plans.scale[:, channel], plans.shift[:, channel] = scales, shifts
+        shape = (np.broadcast(scale, shift).size, channels)
+        plans = cls(np.ones(shape), np.zeros(shape))
+        plans.scale[:, channel], plans.shift[:, channel] = scale, shift
         return plans
 
     @classmethod

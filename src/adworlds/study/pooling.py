@@ -26,13 +26,14 @@ WORKFLOW = ("causal", "recommended", "cautious")
 
 def pooled_tables(estimates: pd.DataFrame) -> Tables:
     """Tables over the identified worlds; `regret` alone also has the others, and all together."""
-    by_probe = {name: rows for (name,), rows in grouped(_with_distance(estimates), ["probe"])}
-    found = {name: rows[rows["identification"] == IDENTIFIED] for name, rows in by_probe.items()}
+    probe, identified = estimates["probe"], estimates["identification"] == IDENTIFIED
+    found = {name: estimates[identified & (probe == name)] for name in probe.unique()}
     tables: Tables = {}
     if "regret" in found:
-        regret = found["regret"]
-        apart = [by_probe["regret"].assign(identification=EVERY_WORLD), by_probe["regret"]]
-        tables["worlds"] = _census(by_probe["regret"])
+        every = _with_distance(estimates[probe == "regret"])
+        regret = every[every["identification"] == IDENTIFIED]
+        apart = [every.assign(identification=EVERY_WORLD), every]
+        tables["worlds"] = _census(every)
         tables["regret"] = regret_table(pd.concat(apart, ignore_index=True), ["identification"])
         tables["regret_by_cell"] = _in_order(regret_table(regret, ["noise", "distance"]))
         tables["regret_by_trait"] = _by_trait(regret)
@@ -42,7 +43,7 @@ def pooled_tables(estimates: pd.DataFrame) -> Tables:
         tables["errors"] = error_table(found["effects"], ["identification"])
         true = returns.drop_duplicates(["world", "channel"])[["world", "channel", "truth"]]
         importance = found.get("importance", returns[:0]).drop(columns="truth").merge(true)
-        tables["rankings"] = _rankings(pd.concat([returns, importance]))
+        tables["rankings"] = _rankings(pd.concat([returns, importance], ignore_index=True))
         tables["decomposition"] = _decomposition(returns)
     if "landmarks" in found:
         tables["landmarks"] = landmark_table(found["landmarks"], [])
@@ -53,8 +54,6 @@ def pooled_tables(estimates: pd.DataFrame) -> Tables:
 
 def _with_distance(estimates: pd.DataFrame) -> pd.DataFrame:
     """Each world with the band of what keeping its budget was measured to lose in `free`."""
-    if "problem" not in estimates:
-        return estimates
     keeping = estimates[(estimates["reading"] == KEEP) & (estimates["problem"] == "free")]
     edges = [-np.inf, *(low for low, _ in list(DISTANCES.values())[1:]), np.inf]
     bands = pd.cut(keeping.set_index("world")["estimate"], edges, labels=list(DISTANCES)).astype(str)
@@ -109,11 +108,14 @@ def _ratios(regret: pd.DataFrame) -> pd.DataFrame:
 def _rankings(returns: pd.DataFrame) -> pd.DataFrame:
     """Agreement with the true order of marginal ROI: the share of pairs in order, and the same top channel."""
     keys = ["world", *METHOD]
-    rows = returns[[*keys, "channel", "estimate", "truth"]].dropna()
-    pairs = rows.merge(rows, on=keys).query("truth_x > truth_y")
+    rows = returns[[*keys, "estimate", "truth"]].dropna()
+    # There are millions of pairs, so they go by the number of their ranking, not by its names.
+    numbered = rows[["estimate", "truth"]].assign(ranking=grouped(rows, keys).ngroup())
+    pairs = numbered.merge(numbered, on="ranking").query("truth_x > truth_y")
     # A tie is no better than a coin.
-    gap = (pairs["estimate_x"] - pairs["estimate_y"]).round(9)
-    in_order = grouped(pairs.assign(pairs_in_order=(1 + np.sign(gap)) / 2), keys)["pairs_in_order"].mean()
+    right = (1 + np.sign((pairs["estimate_x"] - pairs["estimate_y"]).round(9))) / 2
+    shares = numbered["ranking"].map(right.groupby(pairs["ranking"]).mean())
+    in_order = grouped(rows.assign(pairs_in_order=shares), keys)["pairs_in_order"].first()
     tops = rows.assign(estimate=rows["estimate"].round(9))
     best = grouped(tops, keys)[["estimate", "truth"]].transform("max")
     picked = tops.assign(top_channel_right=tops["truth"] == best["truth"])[

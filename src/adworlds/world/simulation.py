@@ -97,16 +97,16 @@ class WorldResponse:
 
     def outcomes(self, plans: Plans) -> Array:
         batches = plans.batches(self.shape[0] * self.shape[1])
-        return np.vstack([self.rows(self._outcome(each), len(each)) for each in batches])
+        return np.concatenate([self.rows(self._outcome(each), len(each)) for each in batches])
 
     def errors(self, plans: Plans) -> None:
         return None
 
     def rows(self, value: Array, plans: int) -> Array:
         """plans × rows, without the warm-up."""
-        return np.broadcast_to(value, (plans, *self.shape))[..., self.evaluator.clock.warmup :].reshape(
-            plans, -1
-        )
+        if value.size < plans * self.shape[0] * self.shape[1]:
+            value = np.broadcast_to(value, (plans, *self.shape))
+        return value[..., self.evaluator.clock.warmup :].reshape(plans, -1)
 
     def _outcome(self, plans: Plans) -> Array:
         """The mean outcome when the channels are set, and the rest respond."""
