@@ -1,5 +1,6 @@
 """edtech's ATE and its robust standard error, from a fitted regression and its covariance."""
 
+from copy import copy
 from itertools import product
 
 from benchmarks.processes import timed
@@ -21,7 +22,8 @@ def ours(columns, model):
     fit = model_named(model)(Task(pd.DataFrame(columns), graph, feature_set(graph, "causal")))
 
     def work():
-        found = effects(fit, [Contrast("spend", "ate", STEP)])
+        # A copy has nothing cached from the last run.
+        found = effects(copy(fit), [Contrast("spend", "ate", STEP)])
         return {"estimate": found.estimate[0], "se": found.se[0]}
 
     return work

@@ -1,6 +1,7 @@
 """An interval for any model, by the circular block bootstrap."""
 
 import math
+from copy import copy
 from functools import partial
 
 import numpy as np
@@ -41,5 +42,6 @@ class Bootstrapped:
         self.dof = max(1, min(resamples, rows // length) - 1)
 
     def errors(self, plans: Plans) -> Errors:
-        draws = np.column_stack([refit.outcomes(plans).mean(axis=1) for refit in self.refits])
+        # What a refit caches for its rows goes with the copy, or thousands of refits would each keep it.
+        draws = np.column_stack([copy(refit).outcomes(plans).mean(axis=1) for refit in self.refits])
         return Errors((draws - draws.mean(axis=1, keepdims=True)) / math.sqrt(len(self.refits) - 1), self.dof)
