@@ -144,6 +144,19 @@ def test_reproduce_adds_to_a_folder_and_checks_agreement(command, write, tmp_pat
     )[1]
     assert "All 9 means agree" in out
     assert set(pd.read_csv(quick / "tables" / "first_effects.csv")["replicates"]) == {3}
+    before = files(full)
+    status, _, err = command(
+        "reproduce", tmp_path / "first.yaml", "--out", full, "--against", full / ".." / "full"
+    )
+    assert (status, files(full)) == (2, before)
+    assert "would replace the tables that it is checked against" in err
+
+
+@pytest.mark.parametrize("target", ["link", "absent"])
+def test_a_link_that_leads_nowhere_is_named(command, tmp_path, target):
+    (tmp_path / "link").symlink_to(target)
+    status, _, err = command("simulate", "edtech", "--out", tmp_path / "link" / "a.csv")
+    assert (status, err) == (2, f"error: {tmp_path / 'link'}: is a link that leads nowhere\n")
 
 
 @pytest.mark.parametrize(

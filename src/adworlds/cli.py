@@ -174,6 +174,10 @@ def reproduce(
 
     if against and not against.is_dir():
         raise InputError(f"{against}: no such folder")
+    if against and out.exists() and against.samefile(out):
+        raise InputError(
+            f"{against}: the run would replace the tables that it is checked against; choose another --out"
+        )
     with _resumable(out):
         reports = adworlds.reproduce(
             studies or (), out, quick, jobs, progress=True, redraw=redraw, scheduler=scheduler

@@ -122,3 +122,14 @@ def test_long_names_do_not_run_into_each_other(name):
 def test_the_example_is_its_worlds_data():
     simulated = adworlds.load_world("carryover").simulate(seed=0).drop(columns="date")
     assert np.allclose(pd.read_csv(FOLDER / "data/example.csv").drop(columns="date"), simulated)
+
+
+def test_an_edited_twin_is_not_replaced(tmp_path):
+    table = pd.DataFrame({"a": np.arange(40.0), "y": np.random.default_rng(0).normal(100, 5, 40)})
+    adworlds.analyze(table, out=tmp_path, outcome="y", channels="a")
+    with (tmp_path / "twin.yaml").open("a") as file:
+        file.write("currency: $\n")
+    before = files(tmp_path)
+    with pytest.raises(adworlds.InputError, match=r"twin\.yaml: has been edited"):
+        adworlds.analyze(table, out=tmp_path, outcome="y", channels="a")
+    assert files(tmp_path) == before

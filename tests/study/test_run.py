@@ -174,3 +174,11 @@ def test_the_answers_say_first_when_nothing_is_identified():
     found = adworlds.compare("hidden_demand", 2, models=["linear"], jobs=1)
     assert "not identified by adjustment" in found.answers[0]
     assert "best" not in " ".join(found.answers)
+
+
+def test_assumptions_of_a_model_that_does_not_run_are_noted(write):
+    text = "worlds: m_bias\nmethods: [{models: linear}]\nreplicates: 2\n"
+    study = write(text + "assumptions_hold: {linear: m_bias, lineer: m_bias}")
+    assert adworlds.reproduce(study, jobs=1)["mine"].notes == [
+        "mine: assumptions_hold names 'lineer', which is not one of its models"
+    ]

@@ -12,10 +12,11 @@ from adworlds.analysis import starter
 from adworlds.analysis.tables import read_table
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
+from adworlds.files.folder import was_edited
 from adworlds.files.output import check_folder
 from adworlds.files.settings import names_in
 from adworlds.graph.file import GraphFile, graph_from, load_graph
-from adworlds.report.own_data.files import FILES
+from adworlds.report.own_data.files import FILES, TWIN
 
 if TYPE_CHECKING:
     from adworlds.api.analysis import Analysis
@@ -109,6 +110,10 @@ def _check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> Non
     check_folder(out)
     if writes_starter:
         starter.check_unedited(out / starter.FILE)
+    if was_edited(out, TWIN):
+        raise InputError(
+            f"{out / TWIN}: has been edited, so it is not replaced. Rename it, or choose another --out"
+        )
     for given in map(Path, inputs):
         if given.exists() and any((out / name).exists() and given.samefile(out / name) for name in FILES):
             raise InputError(f"{given}: the results would replace this file; choose another --out")

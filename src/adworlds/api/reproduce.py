@@ -17,6 +17,7 @@ from adworlds.report.gallery import write_gallery
 from adworlds.report.publish import write_figures
 from adworlds.report.tables import as_published, read_table, write_formats
 from adworlds.study.file import Study, load_study
+from adworlds.study.keys import design_of
 from adworlds.study.run import Results, run_study
 from adworlds.study.workers import Workers
 
@@ -41,15 +42,19 @@ def reproduce(
     planned = _with_needs(
         [studies] if isinstance(studies, str | Path) else studies or list(bundled("study")), quick
     )
+    hashes = {study.name: manifest.file_hashes(study) for study in planned}
     computed: dict[str, Results] = {}
     done: dict[str, Results] = {}
 
     def run_all() -> None:
         for study in planned:
-            if target and redraw and not study.settings.needs and (study.arms or study.settings.case):
-                done[study.name] = _stored(study, target)
+            needed = {name: done[name] for name in study.settings.needs}
+            if target and redraw and (study.arms or (study.settings.case and not needed)):
+                done[study.name] = _stored(study, hashes[study.name], target)
                 continue
-            results = run_study(study, workers, {name: done[name].tables for name in study.settings.needs})
+            if redraw and needed:
+                study = replace(study, quick=any(each.study.quick for each in needed.values()))
+            results = run_study(study, workers, {name: each.tables for name, each in needed.items()})
             done[study.name] = computed[study.name] = results
             if target:
                 # What follows is made from the tables as published, so that redrawing gives the same bytes.
@@ -58,7 +63,8 @@ def reproduce(
 
     if target:
         check_folder(target)
-    if redraw and not (target and manifest.studies_in(target)):
+    held = manifest.studies_in(target) if target else {}
+    if redraw and not held:
         raise InputError(
             f"{out}: holds no tables to redraw" if target else "redraw needs `out`, the tables' folder"
         )
@@ -69,13 +75,14 @@ def reproduce(
             # What is read from the folder is read only now, when no other run can change it.
             if redraw:
                 run_all()
-            _write(computed, done, target, folder_for, workers)
+            _write(computed, done, hashes, target, folder_for, workers)
     return {name: Report(results) for name, results in done.items()}
 
 
 def _write(
     computed: dict[str, Results],
     drawn: dict[str, Results],
+    hashes: dict[str, dict[str, str]],
     out: Path,
     folder_for: Callable[[str], Path],
     workers: Workers,
@@ -86,9 +93,10 @@ def _write(
         paths = {_table_path(results.study, key): table for key, table in results.tables.items()}
         for path, table in paths.items():
             write_formats(table, folder / path)
-        entries[name] = manifest.entry(results, list(paths))
+        entries[name] = manifest.entry(results, hashes[name], list(paths))
     places = [(results, folder_for(f"figures of {name}")) for name, results in drawn.items()]
     for name, figures in zip(drawn, write_figures(places, workers), strict=True):
+        entries[name]["description"] = drawn[name].study.settings.description
         entries[name]["figures"] = manifest.figure_entries(figures)
     manifest.write_manifest(entries, folder_for("manifest"))
     write_gallery(entries, folder_for("manifest"), out)
@@ -98,13 +106,26 @@ def _table_path(study: Study, key: str) -> str:
     return f"tables/{key if key == study.name else f'{study.name}_{key}'}.csv"
 
 
-def _stored(study: Study, folder: Path) -> Results:
-    entries = manifest.studies_in(folder)
-    if study.name not in entries:
+def _stored(study: Study, hashes: dict[str, str], folder: Path) -> Results:
+    """The tables in a folder, provided that they are those of the study as it now stands."""
+    entry = manifest.studies_in(folder).get(study.name)
+    if entry is None:
         raise InputError(f"{folder}: holds no tables of the study {study.name!r}; run it without redraw")
-    paths = [folder / path for path in entries[study.name]["tables"]]
+    notes = list(entry["notes"])
+    edited = ", ".join(name for name in hashes if hashes[name] != entry["sha256"].get(name))
+    if edited and "design" not in entry:
+        # Such a manifest cannot tell an edit to a label from one to an equation.
+        notes.append(
+            f"{study.name}: its tables predate an edit to {edited}; "
+            "unless that was only to wording, run it without redraw"
+        )
+    elif edited and entry["design"] != design_of(study):
+        raise InputError(
+            f"{folder}: the tables of {study.name!r} predate an edit to {edited}; run it without redraw"
+        )
+    paths = [folder / path for path in entry["tables"]]
     tables = {path.stem.removeprefix(f"{study.name}_"): read_table(path) for path in paths}
-    return Results(study, pd.DataFrame(), tables, list(entries[study.name]["notes"]))
+    return Results(replace(study, quick=entry["quick"]), pd.DataFrame(), tables, notes)
 
 
 def _with_needs(names: Sequence[str | Path], quick: bool) -> list[Study]:

@@ -1,9 +1,10 @@
 """Writing results so that a failure leaves nothing half written."""
 
+import io
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +16,9 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def check_folder(folder: Path) -> Path:
     """The nearest existing folder at or above `folder`, which must be writable."""
-    existing = next(path for path in (folder, *folder.resolve().parents) if path.exists())
+    existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not existing.exists():
+        raise InputError(f"{existing}: is a link that leads nowhere")
     if not existing.is_dir():
         raise InputError(f"{existing}: is a file, but a folder is needed there")
     if not os.access(existing, os.W_OK):
@@ -81,3 +84,15 @@ def table_text(table: pd.DataFrame) -> str:
 def write_table(table: pd.DataFrame, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(table_text(table).encode())
+
+
+def read_written(file: Path | io.StringIO) -> pd.DataFrame:
+    """A table that `write_table` wrote. Only a blank is missing: `none` is a name."""
+    with suppress(ValueError, FileNotFoundError):
+        table = pd.read_csv(file, keep_default_na=False, na_values=[""])
+        # A spreadsheet that saves with semicolons leaves one column.
+        if table.shape[1] > 1:
+            return table
+    raise InputError(
+        f"{file}: is missing, or is not as adworlds wrote it; restore it, or run its study again"
+    )

@@ -6,11 +6,16 @@ import os
 import platform
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import BaseModel, ValidationError
+
+from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER, bundled
 from adworlds.report.publish import Published
 from adworlds.source import SOURCE
+from adworlds.study.file import Study
+from adworlds.study.keys import design_of
 from adworlds.study.run import Results
 from adworlds.study.versions import libraries, version_of
 
@@ -18,11 +23,34 @@ FORMAT = 1
 NAME = "manifest.json"
 
 
-def entry(results: Results, tables: list[str]) -> dict[str, Any]:
+class _Entry(BaseModel):
+    """The keys that every release has written, and that a later run reads."""
+
+    description: str
+    command: str
+    quick: bool
+    sha256: dict[str, str]
+    versions: dict[str, Any]
+    tables: list[str]
+    notes: list[str]
+    figures: dict[str, dict[Literal["finding", "caption"], str]]
+
+
+class _Manifest(BaseModel):
+    format: Literal[1]
+    studies: dict[str, _Entry]
+
+
+def file_hashes(study: Study) -> dict[str, str]:
+    """Of the study's file and its worlds'. Take them before the run, during which the files may be edited."""
+    worlds = [] if study.settings.random_worlds else study.worlds.values()
+    paths = filter(None, [study.path, *(world.path for world in worlds)])
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+
+
+def entry(results: Results, hashes: dict[str, str], tables: list[str]) -> dict[str, Any]:
     """One study's seed, inputs, versions and tables."""
     study = results.study
-    worlds = [] if study.settings.random_worlds else study.worlds.values()
-    inputs = filter(None, [study.path, *(world.path for world in worlds)])
     source = study.name if not study.path or study.path in bundled("study").values() else study.path.name
     versions = {name: version_of(name) for name in ("adworlds", "matplotlib")} | libraries()
     return {
@@ -32,7 +60,8 @@ def entry(results: Results, tables: list[str]) -> dict[str, Any]:
         ),
         "seed": study.settings.seed,
         "quick": study.quick,
-        "sha256": {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in inputs},
+        "sha256": hashes,
+        "design": design_of(study),
         "versions": {"python": platform.python_version(), **dict(sorted(versions.items()))},
         "code": SOURCE.hash,
         "tables": tables,
@@ -45,11 +74,17 @@ def figure_entries(figures: list[Published]) -> dict[str, Any]:
 
 
 def studies_in(folder: Path) -> dict[str, Any]:
-    """The entries of the studies already in a folder."""
-    try:
-        return dict(json.loads((folder / NAME).read_bytes())["studies"])
-    except (OSError, ValueError, LookupError, TypeError):
+    """The entries of the studies already in a folder. A file that is not our manifest must not be replaced."""
+    if not (folder / NAME).is_file():
         return {}
+    content = (folder / NAME).read_bytes()
+    try:
+        _Manifest.model_validate_json(content)
+    except ValidationError:
+        raise InputError(
+            f"{folder / NAME}: is not a manifest that this release can read; move it, or choose another --out"
+        ) from None
+    return json.loads(content)["studies"]
 
 
 def write_manifest(studies: dict[str, Any], folder: Path) -> None:

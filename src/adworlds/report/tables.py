@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from adworlds.files.output import table_text, write_table
+from adworlds.files.output import read_written, table_text, write_table
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
@@ -33,8 +33,8 @@ def as_published(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_table(file: Path | io.StringIO) -> pd.DataFrame:
-    """A table that `write_formats` wrote. Only a blank is missing: `none` is a name."""
-    table = pd.read_csv(file, keep_default_na=False, na_values=[""])
+    """A table that `write_formats` wrote, with its dates and kinds as they were."""
+    table = read_written(file)
     for name, column in table.items():
         if name == "date":
             table[name] = pd.to_datetime(column)

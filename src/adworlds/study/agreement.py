@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from adworlds.files.output import read_written
+
 FALSE_ALARMS = 0.01
 # Means of independent replicates, whose MCSE shrinks as one over the root of their number.
 MEANS = ("mean", "regret_pct")
@@ -31,7 +33,7 @@ def agreement(rerun: Path, published: Path, names: list[str]) -> Agreement:
         if not (published / name).is_file():
             unpublished.append(name)
             continue
-        ours, theirs = (pd.read_csv(folder / name) for folder in (rerun, published))
+        ours, theirs = (read_written(folder / name) for folder in (rerun, published))
         found += [
             _differences(ours, theirs, mean).assign(table=name) for mean in MEANS if _has(ours, theirs, mean)
         ]

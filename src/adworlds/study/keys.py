@@ -8,6 +8,7 @@ from types import FunctionType
 
 import pandas as pd
 
+from adworlds.study.file import Study
 from adworlds.study.methods import Arm
 from adworlds.study.probes.probe import Options
 from adworlds.study.versions import versions
@@ -19,7 +20,23 @@ _DRESS = {"description", "currency", "labels"}
 
 def key_of(*things: object) -> str:
     """Functions, models and readings count by name. Their code is in `versions`, if they are our own."""
-    return sha256(json.dumps([versions(), *things], default=_described).encode()).hexdigest()[:32]
+    return _hash(versions(), *things)
+
+
+def design_of(study: Study) -> str:
+    """A hash of what a study's files say about its tables. It leaves out the code, the paths and any key at
+    its default, so that it holds on another machine and in a later release."""
+    drawn = study.settings.random_worlds
+    worlds = {
+        name: world.settings.model_dump(mode="json", exclude=_DRESS, exclude_defaults=True)
+        for name, world in ({} if drawn else study.worlds).items()
+    }
+    apart = {"description", "figures", "worlds"}
+    return _hash(study.settings.model_dump(mode="json", exclude=apart, exclude_defaults=True), worlds)
+
+
+def _hash(*things: object) -> str:
+    return sha256(json.dumps(things, default=_described).encode()).hexdigest()[:32]
 
 
 def _described(thing: object) -> object:

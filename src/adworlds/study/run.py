@@ -41,6 +41,11 @@ def run_study(study: Study, workers: Workers, needed: Mapping[str, Tables] | Non
             notes.append(
                 f"{study.name}: {failed:,} of {len(estimates):,} estimates failed; most often: {commonest}"
             )
+    notes += [
+        f"{study.name}: assumptions_hold names {model!r}, which is not one of its models"
+        for model in settings.assumptions_hold
+        if model not in {arm.model for arm in study.arms}
+    ]
     if settings.case:
         case = case_named(settings.case)
         # A case fits some models in this process, where threads would change the last digits.
