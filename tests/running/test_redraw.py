@@ -143,3 +143,22 @@ def test_another_manifest_is_refused_before_any_fit(run, out, monkeypatch, text,
     with pytest.raises(adworlds.InputError, match="is not a manifest that this release can read"):
         run(redraw=redraw)
     assert (out / "manifest.json").read_text() == text
+
+
+def test_a_study_named_like_its_world_keeps_both_hashes(write, out, tmp_path):
+    (tmp_path / "worlds").mkdir()
+    write(WORLD, "worlds/shop.yaml")
+    study = STUDY.replace("shop.yaml", "worlds/shop.yaml")
+    adworlds.reproduce(write(study, "shop.yaml"), out, jobs=1)
+    hashes = [hashlib.sha256(text.encode()).hexdigest() for text in (study, WORLD)]
+    assert list(entry_in(out, "shop")["sha256"].values()) == hashes
+    with pytest.raises(adworlds.InputError, match=r"predate an edit to shop\.yaml;"):
+        adworlds.reproduce(write(study.replace("9000", "9001"), "shop.yaml"), out, jobs=1, redraw=True)
+
+
+def test_a_study_does_not_replace_the_table_of_another(run, write, out, published):
+    change_entry(out, tables=["tables/mine_best_effects.csv"])
+    before = published(out)
+    with pytest.raises(adworlds.InputError, match="'mine' and 'mine_best' both write tables/mine_best_eff"):
+        adworlds.reproduce(write(STUDY, "mine_best.yaml"), out, jobs=1)
+    assert published(out) == before

@@ -98,6 +98,7 @@ def _write(
     for name, figures in zip(drawn, write_figures(places, workers), strict=True):
         entries[name]["description"] = drawn[name].study.settings.description
         entries[name]["figures"] = manifest.figure_entries(figures)
+    manifest.check_apart(entries)
     manifest.write_manifest(entries, folder_for("manifest"))
     write_gallery(entries, folder_for("manifest"), out)
 

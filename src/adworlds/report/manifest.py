@@ -44,8 +44,10 @@ class _Manifest(BaseModel):
 def file_hashes(study: Study) -> dict[str, str]:
     """Of the study's file and its worlds'. Take them before the run, during which the files may be edited."""
     worlds = [] if study.settings.random_worlds else study.worlds.values()
-    paths = filter(None, [study.path, *(world.path for world in worlds)])
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+    paths = {study.path.name: study.path} if study.path else {}
+    for path in filter(None, (world.path for world in worlds)):
+        paths[f"{path.name} (world)" if path.name in paths else path.name] = path
+    return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in paths.items()}
 
 
 def entry(results: Results, hashes: dict[str, str], tables: list[str]) -> dict[str, Any]:
@@ -85,6 +87,15 @@ def studies_in(folder: Path) -> dict[str, Any]:
             f"{folder / NAME}: is not a manifest that this release can read; move it, or choose another --out"
         ) from None
     return json.loads(content)["studies"]
+
+
+def check_apart(studies: dict[str, Any]) -> None:
+    """A file's name joins its study's to its own, so `a` with `best_fit` meets `a_best` with `fit`."""
+    owners: dict[str, str] = {}
+    for study, each in studies.items():
+        for name in (*each["tables"], *(f"figures/{figure}.png" for figure in each["figures"])):
+            if owners.setdefault(name, study) != study:
+                raise InputError(f"the studies {owners[name]!r} and {study!r} both write {name}; rename one")
 
 
 def write_manifest(studies: dict[str, Any], folder: Path) -> None:
