@@ -2,6 +2,7 @@
 
 import html
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -127,6 +128,9 @@ def test_the_example_is_its_worlds_data():
 def test_an_edited_twin_is_not_replaced(tmp_path):
     table = pd.DataFrame({"a": np.arange(40.0), "y": np.random.default_rng(0).normal(100, 5, 40)})
     adworlds.analyze(table, out=tmp_path, outcome="y", channels="a")
+    shutil.rmtree(tmp_path / ".adworlds")
+    adworlds.analyze(table, out=tmp_path, outcome="y", channels="a")
+    shutil.rmtree(tmp_path / ".adworlds")
     with (tmp_path / "twin.yaml").open("a") as file:
         file.write("currency: $\n")
     before = files(tmp_path)

@@ -152,8 +152,12 @@ def test_a_study_named_like_its_world_keeps_both_hashes(write, out, tmp_path):
     adworlds.reproduce(write(study, "shop.yaml"), out, jobs=1)
     hashes = [hashlib.sha256(text.encode()).hexdigest() for text in (study, WORLD)]
     assert list(entry_in(out, "shop")["sha256"].values()) == hashes
-    with pytest.raises(adworlds.InputError, match=r"predate an edit to shop\.yaml;"):
+    with pytest.raises(adworlds.InputError, match=r"predate an edit to shop\.yaml \(study\);"):
         adworlds.reproduce(write(study.replace("9000", "9001"), "shop.yaml"), out, jobs=1, redraw=True)
+    older = {key: value for key, value in entry_in(out, "shop").items() if key != "design"}
+    older["sha256"] = {"shop.yaml": hashes[1]}
+    (out / "manifest.json").write_text(json.dumps({"format": 1, "studies": {"shop": older}}))
+    assert adworlds.reproduce(write(study, "shop.yaml"), out, jobs=1, redraw=True)["shop"].notes == []
 
 
 def test_a_study_does_not_replace_the_table_of_another(run, write, out, published):

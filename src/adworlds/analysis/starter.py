@@ -1,13 +1,12 @@
 """A first graph file, for a table that has none."""
 
-import zlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from adworlds.errors import InputError
+from adworlds.files.signed import signed
 
 FILE = "graph.yaml"
 ASSUMES = (
@@ -45,18 +44,4 @@ def starter_document(
 
 def starter_text(document: dict[str, Any]) -> str:
     body = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
-    return _signed(_HEADER + body)
-
-
-def check_unedited(path: Path) -> None:
-    """Refuse to go on if a new starter would replace a file that anyone has changed."""
-    if path.is_file():
-        text = path.read_text(encoding="utf-8", errors="replace")
-        if text != _signed(text.rpartition("# starter ")[0]):
-            raise InputError(
-                f"{path}: has been edited, so it is not replaced. Use it with --graph, or choose another --out"
-            )
-
-
-def _signed(text: str) -> str:
-    return f"{text}# starter {zlib.crc32(text.encode()):08x}: while the file is as written, a new run may replace it\n"
+    return signed(_HEADER + body, "starter")

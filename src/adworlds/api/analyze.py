@@ -12,9 +12,9 @@ from adworlds.analysis import starter
 from adworlds.analysis.tables import read_table
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
-from adworlds.files.folder import was_edited
 from adworlds.files.output import check_folder
 from adworlds.files.settings import names_in
+from adworlds.files.signed import was_edited
 from adworlds.graph.file import GraphFile, graph_from, load_graph
 from adworlds.report.own_data.files import FILES, TWIN
 
@@ -108,11 +108,15 @@ def analyze(
 
 def _check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> None:
     check_folder(out)
-    if writes_starter:
-        starter.check_unedited(out / starter.FILE)
-    if was_edited(out, TWIN):
+    if writes_starter and was_edited(out / starter.FILE, "starter"):
         raise InputError(
-            f"{out / TWIN}: has been edited, so it is not replaced. Rename it, or choose another --out"
+            f"{out / starter.FILE}: has been edited, so it is not replaced. "
+            "Use it with --graph, or choose another --out"
+        )
+    if was_edited(out / TWIN, "twin"):
+        raise InputError(
+            f"{out / TWIN}: has been edited, or is not this release's, so it is not replaced. "
+            "Rename it, or choose another --out"
         )
     for given in map(Path, inputs):
         if given.exists() and any((out / name).exists() and given.samefile(out / name) for name in FILES):

@@ -113,7 +113,9 @@ def _stored(study: Study, hashes: dict[str, str], folder: Path) -> Results:
     if entry is None:
         raise InputError(f"{folder}: holds no tables of the study {study.name!r}; run it without redraw")
     notes = list(entry["notes"])
-    edited = ", ".join(name for name in hashes if hashes[name] != entry["sha256"].get(name))
+    # A manifest without a design has no hash of a study file that is named like one of its worlds.
+    before = entry["sha256"] if "design" in entry else hashes | entry["sha256"]
+    edited = ", ".join(name for name in hashes if hashes[name] != before.get(name))
     if edited and "design" not in entry:
         # Such a manifest cannot tell an edit to a label from one to an equation.
         notes.append(

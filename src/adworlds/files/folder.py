@@ -57,12 +57,6 @@ def publishing(out: Path) -> Iterator[Callable[[str], Path]]:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def was_edited(out: Path, name: str) -> bool:
-    """Whether a file that we wrote is still there, and someone has changed it."""
-    written = {files[name] for files in _read_ledger(out / PRIVATE / _LEDGER).values() if name in files}
-    return bool(written) and (out / name).is_file() and _hash(out / name) not in written
-
-
 def _publish(parts: dict[str, Path], out: Path) -> None:
     before = _read_ledger(out / PRIVATE / _LEDGER)
     files = {part: files_under(folder) for part, folder in parts.items()}

@@ -44,9 +44,10 @@ class _Manifest(BaseModel):
 def file_hashes(study: Study) -> dict[str, str]:
     """Of the study's file and its worlds'. Take them before the run, during which the files may be edited."""
     worlds = [] if study.settings.random_worlds else study.worlds.values()
-    paths = {study.path.name: study.path} if study.path else {}
-    for path in filter(None, (world.path for world in worlds)):
-        paths[f"{path.name} (world)" if path.name in paths else path.name] = path
+    paths = {world.path.name: world.path for world in worlds if world.path}
+    if study.path:
+        name = study.path.name
+        paths = {f"{name} (study)" if name in paths else name: study.path} | paths
     return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in paths.items()}
 
 
@@ -95,7 +96,10 @@ def check_apart(studies: dict[str, Any]) -> None:
     for study, each in studies.items():
         for name in (*each["tables"], *(f"figures/{figure}.png" for figure in each["figures"])):
             if owners.setdefault(name, study) != study:
-                raise InputError(f"the studies {owners[name]!r} and {study!r} both write {name}; rename one")
+                raise InputError(
+                    f"the studies {owners[name]!r} and {study!r} both write {name}; "
+                    "rename the one that is new to this folder, or choose another --out"
+                )
 
 
 def write_manifest(studies: dict[str, Any], folder: Path) -> None:

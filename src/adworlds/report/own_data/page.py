@@ -4,6 +4,7 @@ from pathlib import Path
 
 from adworlds.analysis.findings import Findings
 from adworlds.files.output import write_table
+from adworlds.files.signed import signed
 from adworlds.report.html import embedded, render
 from adworlds.report.own_data.advice import answers, column_uses, why_trees_differ
 from adworlds.report.own_data.figures import FIGURES, draw
@@ -15,7 +16,7 @@ def write_report(found: Findings, title: str, folder: Path) -> None:
     for name in TABLES:
         write_table(getattr(found, name), folder / f"{name}.csv")
     if found.twin:
-        (folder / TWIN).write_text(found.twin, encoding="utf-8")
+        (folder / TWIN).write_text(signed(found.twin, "twin"), encoding="utf-8")
     figures = {}
     for name in FIGURES:
         if drawing := draw(found, name):
