@@ -24,7 +24,7 @@ import openpyxl
 import pandas as pd
 
 from adworlds import InputError, load_world
-from adworlds.analysis.tables import read_table
+from adworlds.data.tables import read_table
 from adworlds.world.functions import FUNCTIONS, OPERATORS
 
 SAMPLES = sorted(

@@ -69,9 +69,9 @@ def pymc_marketing(columns, y, channels, sample=False):
 def data_set(name, periods=None):
     """A case, and the true ROI of its very rows."""
     import adworlds
+    from adworlds.articles.kuebler.tables import CHANNELS, kuebler_data, true_mix
     from adworlds.graph.features import feature_set
     from adworlds.response.estimands import contrasts, effects
-    from adworlds.study.cases.kuebler import CHANNELS, kuebler_data, true_mix
 
     if name == "kuebler":
         data = kuebler_data().reset_index(names="date")

@@ -41,7 +41,7 @@ def optuna(columns, y, pipeline, trials):
 
 
 def run():
-    from adworlds.study.cases.kuebler import CHANNELS, his_pipeline, kuebler_data
+    from adworlds.articles.kuebler.tables import CHANNELS, his_pipeline, kuebler_data
 
     data = kuebler_data()
     case = {"columns": {name: data[name].to_numpy() for name in CHANNELS}, "y": data["Sales"].to_numpy()}

@@ -35,8 +35,7 @@ def loop(replicates, together):
 def truth(budgets):
     import adworlds
     from adworlds.response.estimands import contrasts
-    from adworlds.world.best import best_budgets
-    from adworlds.world.truth import true_effects
+    from adworlds.world.truth import best_budgets, true_effects
 
     worlds = [adworlds.random_world(9001, index).world for index in range(RANDOM_WORLDS)]
     if budgets:

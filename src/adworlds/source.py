@@ -3,14 +3,17 @@
 from hashlib import sha256
 from pathlib import Path
 
-# These only read results, so a change to a figure or a page leaves finished work valid.
-_READERS = ("analysis", "api", "report", "cli.py")
+# No study runs these, nor an article's figures.py, so a change to a figure or a page leaves finished work valid.
+_READERS = ("analysis/", "api/", "report/", "data/tables/", "cli.py")
 
 
 class Source:
     def __init__(self, package: Path) -> None:
         names = sorted(path.relative_to(package).as_posix() for path in package.rglob("[a-z_]*.py"))
-        self._files = {name: package / name for name in names if name.partition("/")[0] not in _READERS}
+        computing = (
+            name for name in names if not (name.startswith(_READERS) or name.endswith("/figures.py"))
+        )
+        self._files = {name: package / name for name in computing}
         self._stamps = self._read_stamps()
         self.hash, self._edited = self._read_hash(), False
 

@@ -17,7 +17,7 @@ from adworlds.graph.causal import CausalGraph
 from adworlds.graph.file import graph_from
 from adworlds.models.media_mix.fit import MediaMixFit
 from adworlds.response.plans import Plans
-from adworlds.world.best import best_budgets
+from adworlds.world.truth import best_budgets
 
 RETURNS = {"a": 3.0, "b": 1.5, "c": 0.5}
 

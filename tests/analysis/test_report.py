@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import adworlds
 from adworlds.cli import app
 from adworlds.files.bundled import FOLDER
-from adworlds.report.own_data.figures import FIGURES
+from adworlds.report.own_data.page import FIGURES
 
 CHANNELS = ["<b>", "=1+1", "Cost $ (net $)", "date", "_idle, unused"]
 OPTIONS = ["--outcome", "売上", "--controls", "class", "--date", "Week", "--margin", "0.5"]

@@ -4,10 +4,10 @@ import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
 
 import adworlds
+from adworlds.api.figures import figures_of
 from adworlds.errors import InputError
 from adworlds.files.bundled import bundled
 from adworlds.files.output import write_table
-from adworlds.report.figures.registry import figures_of
 from adworlds.study.agreement import agreement
 from adworlds.study.file import load_study
 from adworlds.study.run import run_study

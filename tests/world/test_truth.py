@@ -9,7 +9,7 @@ from adworlds import load_world
 from adworlds.files.bundled import bundled
 from adworlds.response.estimands import contrasts
 from adworlds.world import truth
-from adworlds.world.best import best_budgets
+from adworlds.world.truth import best_budgets
 
 
 def effects_of(world):

@@ -9,12 +9,12 @@ import pandas as pd
 
 from adworlds.analysis.rows import arranged
 from adworlds.arrays import Array, Indices
+from adworlds.data.timeline import Spacing
 from adworlds.errors import InputError
 from adworlds.graph.causal import CausalGraph
 from adworlds.graph.file import GraphFile, GraphSettings
 from adworlds.models.inputs import Column, days, matrix_of, numbers
 from adworlds.models.media_mix.calendar import YEAR, date_blocks
-from adworlds.models.media_mix.timeline import Spacing
 from adworlds.response.estimands import DEFAULT_STEP
 
 MAX_ROWS = 100_000

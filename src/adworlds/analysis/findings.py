@@ -15,14 +15,13 @@ from adworlds.analysis.budgets import (
     recommended_budget,
 )
 from adworlds.analysis.dataset import Dataset
-from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table
+from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table, gains
 from adworlds.analysis.estimability import too_little_variation
 from adworlds.analysis.holdout import holdout_errors, holdout_table
 from adworlds.analysis.identification import Held, Strategy, strategy_for
 from adworlds.analysis.independence import independence_table
 from adworlds.analysis.model import fitted
 from adworlds.analysis.predictive import Predictive, predictive
-from adworlds.analysis.pricing import gains
 from adworlds.analysis.sensitivity import benchmark_table, sensitivity_table
 from adworlds.analysis.twin import twin_text
 from adworlds.analysis.what_if import budget_of, parse_plan

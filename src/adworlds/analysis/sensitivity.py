@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adworlds.analysis.dataset import Dataset
-from adworlds.analysis.pricing import against_first
+from adworlds.analysis.effects import against_first
 from adworlds.analysis.residuals import relative_sizes, residuals
 from adworlds.arrays import Array
 from adworlds.models.media_mix.fit import MediaMixFit

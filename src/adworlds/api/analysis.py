@@ -8,8 +8,7 @@ from adworlds.errors import InputError, unknown
 from adworlds.files.folder import publishing
 from adworlds.report.notebook import tables_html
 from adworlds.report.own_data.advice import answers
-from adworlds.report.own_data.figures import FIGURES, draw
-from adworlds.report.own_data.page import write_report
+from adworlds.report.own_data.page import FIGURES, draw, write_report
 from adworlds.report.style import Drawing
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from adworlds.analysis import starter
-from adworlds.analysis.tables import read_table
+from adworlds.data.tables import read_table
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
 from adworlds.files.output import check_folder

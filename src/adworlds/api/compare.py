@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from adworlds.api.figures import write_figures
 from adworlds.api.reports import Report
 from adworlds.files.documents import validated
 from adworlds.files.folder import publishing
@@ -15,7 +16,6 @@ from adworlds.graph.features import FEATURE_SETS
 from adworlds.readings.registry import READINGS
 from adworlds.report.notebook import tables_html
 from adworlds.report.page import answers, write_page
-from adworlds.report.publish import write_figures
 from adworlds.study.file import study_of
 from adworlds.study.methods import Own
 from adworlds.study.run import run_study

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from adworlds.api.figures import FIGURES, check_figure, drawings, figures_of
 from adworlds.errors import InputError
-from adworlds.report.figures.registry import FIGURES, check_figure, figures_of
 from adworlds.report.notebook import tables_html
-from adworlds.report.publish import drawings
 from adworlds.report.style import Drawing
 from adworlds.study.run import Results
 

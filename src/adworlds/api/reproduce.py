@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from adworlds.api.figures import figures_of, write_figures
 from adworlds.api.reports import Report
-from adworlds.errors import InputError, within
+from adworlds.articles.cases import CASES, with_case
+from adworlds.errors import InputError, unknown, within
 from adworlds.files.bundled import bundled
 from adworlds.files.folder import publishing
 from adworlds.files.output import check_folder
 from adworlds.report import manifest
-from adworlds.report.figures.registry import figures_of
 from adworlds.report.gallery import write_gallery
-from adworlds.report.publish import write_figures
 from adworlds.report.tables import as_published, read_table, write_formats
 from adworlds.study.file import Study, load_study
 from adworlds.study.keys import design_of
@@ -54,7 +54,9 @@ def reproduce(
                 continue
             if redraw and needed:
                 study = replace(study, quick=any(each.study.quick for each in needed.values()))
-            results = run_study(study, workers, {name: each.tables for name, each in needed.items()})
+            results = with_case(
+                run_study(study, workers), workers, {name: each.tables for name, each in needed.items()}
+            )
             done[study.name] = computed[study.name] = results
             if target:
                 # What follows is made from the tables as published, so that redrawing gives the same bytes.
@@ -140,6 +142,8 @@ def _with_needs(names: Sequence[str | Path], quick: bool) -> list[Study]:
         if study.name in chain:
             raise InputError(f"{study.path}: needs itself")
         with within(study.path):
+            if study.settings.case not in (None, *CASES):
+                raise unknown("case", study.settings.case, CASES)
             figures_of(study)
         for need in study.settings.needs:
             if need not in planned:

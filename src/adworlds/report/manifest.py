@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER, bundled
-from adworlds.report.publish import Published
+from adworlds.report.style import Published
 from adworlds.source import SOURCE
 from adworlds.study.file import Study
 from adworlds.study.keys import design_of

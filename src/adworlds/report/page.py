@@ -10,14 +10,14 @@ from adworlds.graph.features import NOT_IDENTIFIED
 from adworlds.report import names
 from adworlds.report.figures.selection import direct
 from adworlds.report.html import embedded, render
-from adworlds.report.publish import Published
+from adworlds.report.style import Published
 from adworlds.study.probes.regret import KEEP, NONE
 from adworlds.study.run import Results
 
 
 def write_page(results: Results, figures: list[Published], folder: Path) -> None:
     """The figures are read from `folder`/figures, and embedded."""
-    world = results.study.cells[0].world
+    world = results.study.scenarios[0].world
     effects, _ = direct(results, "effects")
     page = render(
         "compare.html",
@@ -32,7 +32,7 @@ def write_page(results: Results, figures: list[Published], folder: Path) -> None
 
 def answers(results: Results) -> list[str]:
     """What a comparison found, in plain words."""
-    world = results.study.cells[0].world
+    world = results.study.scenarios[0].world
     settings, said = world.settings, []
     if adjustment_set(world.graph) is None:
         said.append(

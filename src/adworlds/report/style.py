@@ -93,6 +93,15 @@ class Drawing:
         return f"Drawing({self.title!r})"
 
 
+@dataclass(frozen=True)
+class Published:
+    """A figure on disk. Its `name` is its file's, without the ending."""
+
+    name: str
+    title: str
+    caption: str
+
+
 @contextmanager
 def styled() -> Iterator[None]:
     with matplotlib.rc_context(_SETTINGS):

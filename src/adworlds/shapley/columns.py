@@ -12,14 +12,14 @@ from adworlds.errors import InputError, unknown
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class Encoding:
     """The model's columns. Those that hold labels are kept as codes, with `labels[name]` to decode them."""
 
     names: tuple[str, ...]
     labels: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, names: Sequence[str], tables: Sequence[Any]) -> "Columns":
+    def of(cls, names: Sequence[str], tables: Sequence[Any]) -> "Encoding":
         labels = {}
         frames = [
             table.rename(columns=str).infer_objects() for table in tables if isinstance(table, pd.DataFrame)

@@ -7,10 +7,10 @@ from scipy.special import ndtri
 
 from adworlds.arrays import Array, Indices
 from adworlds.errors import InputError, unknown
-from adworlds.shapley.cells import cells_for, ranks
 from adworlds.shapley.columns import is_lumpy
 from adworlds.shapley.donors import Completion
 from adworlds.shapley.game import Flags
+from adworlds.shapley.strata import ranks, strata_for
 from adworlds.shapley.subject import Subject
 
 Completer = Callable[[Flags], Completion]
@@ -35,7 +35,7 @@ def conditioning(subject: Subject, dependence: str) -> Completer:
 def _trees(rows: Array, background: Array) -> Completer:
     """A row takes its donors from the background rows in its leaf of a tree on the present columns."""
     ranked = ranks(background)
-    return lambda present: Completion(cells=cells_for(rows, background, ranked, present))
+    return lambda present: Completion(strata=strata_for(rows, background, ranked, present))
 
 
 def _gaussian(rows: Array, background: Array) -> Completer:

@@ -18,11 +18,11 @@ class Completion:
     """How one coalition's absent columns are filled in. The default leaves them as any donor has them.
 
     `moved(rows, donors)` gives the inputs for these pairs of row numbers, if the donors' values move.
-    `cells` is the cell of each row and of each donor, if a row takes donors only from its own cell.
+    `strata` is the stratum of each row and of each donor, if a row takes donors only from its own stratum.
     """
 
     moved: Callable[[Indices, Indices], Array] | None = None
-    cells: tuple[Indices, Indices] | None = None
+    strata: tuple[Indices, Indices] | None = None
 
 
 def default_draws(players: int) -> int:
@@ -36,16 +36,16 @@ def donor_game(
     """v(S) = the mean of f over a row's donors, each completed as `complete(present columns)` says."""
     f, rows, background = subject.predictor, subject.rows, subject.background
     count = min(draws or default_draws(len(subject.players)), len(background))
-    one_cell = np.zeros(len(rows), np.intp), np.zeros(len(background), np.intp)
+    one_stratum = np.zeros(len(rows), np.intp), np.zeros(len(background), np.intp)
 
     def worth_of(present: Flags) -> Array:
         if present.all() or not present.any():
             return mixed_mean(f, rows, background, present)
         completion = complete(present)
-        if completion.moved is None and completion.cells is None and has_shortcut(f):
+        if completion.moved is None and completion.strata is None and has_shortcut(f):
             return mixed_mean(f, rows, background, present)
         inputs = completion.moved or (lambda i, j: np.where(present, rows[i], background[j]))
-        row_cell, donor_cell = completion.cells or one_cell
+        row_stratum, donor_stratum = completion.strata or one_stratum
         # Rows that agree on the present columns pool their draws, and so get the same value.
         firsts, copies = distinct(rows[:, present])
         pooled = min(count * len(rows) // len(firsts), len(background))
@@ -54,7 +54,7 @@ def donor_game(
             return np.concatenate([f(inputs(firsts[i[k]], j[k])) for k in batches(len(i), len(present))])
 
         rng = np.random.default_rng([seed, *np.packbits(present)])
-        return _donor_mean(predict, row_cell[firsts], donor_cell, pooled, rng)[copies]
+        return _donor_mean(predict, row_stratum[firsts], donor_stratum, pooled, rng)[copies]
 
     def worth(coalitions: Flags) -> Array:
         return np.array([worth_of(present) for present in coalitions[:, subject.players.of_column]])
@@ -64,29 +64,29 @@ def donor_game(
 
 def _donor_mean(
     predict: Callable[[Indices, Indices], Array],
-    row_cell: Indices,
-    donor_cell: Indices,
+    row_stratum: Indices,
+    donor_stratum: Indices,
     draws: int,
     rng: np.random.Generator,
 ) -> Array:
-    """For each row i, the mean of predict(i, j) over the donors j of its cell, from at most `draws` of them.
+    """For each row i, the mean of predict(i, j) over the donors j of its stratum, from at most `draws` of them.
 
-    One row of each cell meets all of its donors. The others need only their difference from that row, which
+    One row of each stratum meets all of its donors. The others need only their difference from that row, which
     is the same for every donor unless present and absent columns interact.
     """
-    sizes = np.bincount(donor_cell)
+    sizes = np.bincount(donor_stratum)
     reference = np.zeros(len(sizes), np.intp)
-    reference[row_cell] = np.arange(len(row_cell))
-    anchor = predict(reference[donor_cell], np.arange(len(donor_cell)))
-    means = (np.bincount(donor_cell, anchor) / sizes)[row_cell]
+    reference[row_stratum] = np.arange(len(row_stratum))
+    anchor = predict(reference[donor_stratum], np.arange(len(donor_stratum)))
+    means = (np.bincount(donor_stratum, anchor) / sizes)[row_stratum]
 
-    # Even steps through the donors, sorted by their prediction, cover a cell better than free draws do.
-    ranked, first = np.lexsort((anchor, donor_cell)), np.cumsum(sizes) - sizes
-    for part in batches(len(row_cell), draws):
-        cell = row_cell[part]
-        taken = np.minimum(sizes[cell], draws)
+    # Even steps through the donors, sorted by their prediction, cover a stratum better than free draws do.
+    ranked, first = np.lexsort((anchor, donor_stratum)), np.cumsum(sizes) - sizes
+    for part in batches(len(row_stratum), draws):
+        stratum = row_stratum[part]
+        taken = np.minimum(sizes[stratum], draws)
         row, step = np.nonzero(np.arange(draws) < taken[:, None])
-        place = (step * sizes[cell][row] + rng.integers(sizes[cell])[row]) // taken[row]
-        donor = ranked[first[cell][row] + place]
+        place = (step * sizes[stratum][row] + rng.integers(sizes[stratum])[row]) // taken[row]
+        donor = ranked[first[stratum][row] + place]
         means[part] += np.bincount(row, predict(part.start + row, donor) - anchor[donor]) / taken
     return means

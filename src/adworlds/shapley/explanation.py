@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from adworlds.errors import InputError
 from adworlds.files.settings import names_in
-from adworlds.shapley.attribution import Attribution
-from adworlds.shapley.game import check_size
-from adworlds.shapley.kinds import KINDS, Options
+from adworlds.shapley.game import Attribution, check_size
+from adworlds.shapley.kinds import KINDS, GameOptions
 from adworlds.shapley.players import Grouping
 from adworlds.shapley.structure import causal_graph
 from adworlds.shapley.subject import Subject, subject_of
@@ -90,7 +89,7 @@ def attribute(
     if not isinstance(kind, str) or kind not in KINDS:
         raise InputError(f"unknown kind {kind!r}; choose from {', '.join(KINDS)}")
     spend = [] if channels is None else names_in(channels)
-    options = Options(bool(interactions), graph, spend, dependence, draws, orders, seed)
+    options = GameOptions(bool(interactions), graph, spend, dependence, draws, orders, seed)
     if isinstance(model, World):
         if X is not None or background is not None:
             raise InputError("a world explains the rows that it simulates; pass `seed` in place of X")

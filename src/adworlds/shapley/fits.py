@@ -12,7 +12,7 @@ from adworlds.models.inputs import Column, matrix_of, numbers
 from adworlds.models.media_mix.fit import MediaMixFit
 from adworlds.models.regression import Regression
 from adworlds.models.structural import RESIDUALS, StructuralFit
-from adworlds.shapley.columns import Columns
+from adworlds.shapley.columns import Encoding
 from adworlds.shapley.predictor import Predictor, linked, of_estimator
 
 
@@ -21,7 +21,7 @@ def columns_of(fit: Fit) -> list[Column]:
     return [*fit.inputs.columns, *(Column(fit.channels[c], fit.channels[c]) for c in _idle(fit))]
 
 
-def predictor_of(fit: Fit, columns: Columns) -> Predictor:
+def predictor_of(fit: Fit, columns: Encoding) -> Predictor:
     if isinstance(fit, Regression):
         link = type(fit.family.link).__name__.lower()
         return linked(lambda matrix: fit.basis.design(matrix) @ fit.coefficients, link, additive=True)
@@ -32,14 +32,14 @@ def predictor_of(fit: Fit, columns: Columns) -> Predictor:
     return Predictor(lambda matrix: fit.evaluate(matrix[:, : len(fit.inputs.columns)]), additive=additive)
 
 
-def inputs_of(fit: Fit, columns: Columns, table: Any) -> Array:
+def inputs_of(fit: Fit, columns: Encoding, table: Any) -> Array:
     """The training rows; or inputs as they stand; or those worked out from a table in time order."""
     if table is None or (isinstance(fit, StructuralFit) and _is_training_table(fit, table)):
         return np.hstack([fit.inputs.matrix, fit.spend[:, _idle(fit)]])
     if not isinstance(table, pd.DataFrame):
         return columns.matrix(table)
     if set(columns.names) <= set(table.columns):
-        Columns.of(columns.names, [table]).refuse_labels("the model takes numbers")
+        Encoding.of(columns.names, [table]).refuse_labels("the model takes numbers")
         return columns.matrix(table)
     if isinstance(fit, StructuralFit):
         raise InputError("the graph model explains only the rows that it was fitted to; leave this out")

@@ -1,4 +1,4 @@
-"""A game: coalitions in, values out."""
+"""A game: coalitions in, values out; and its solution."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -80,3 +80,20 @@ def with_main_effects(values: Array, pairs: Array) -> Array:
     matrix[:, each, each] = 0
     matrix[:, each, each] = values - matrix.sum(axis=2)
     return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Attribution:
+    """`values` is rows × players, or rows × players × players. Each row adds up from its `base`.
+
+    `data` is rows × players: the value of the column that stands for each player. `errors` has the shape of
+    `values`, and holds standard errors where orders or worlds were sampled. `scale` is "outcome",
+    "probability", "log", "log-odds", or "score" for a classifier that gives no probability.
+    """
+
+    values: Array
+    base: Array
+    errors: Array | None
+    players: tuple[str, ...]
+    data: Array
+    scale: str

@@ -23,7 +23,7 @@ from adworlds.shapley.zero_spend import channel_players, model_game
 
 
 @dataclass(frozen=True)
-class Options:
+class GameOptions:
     """The arguments of `explain` that say how a game is set up and solved."""
 
     interactions: bool
@@ -45,7 +45,7 @@ class Options:
         return solve(game, self.interactions, self.orders, self.seed)
 
 
-def tree_path(subject: Subject, options: Options) -> Solution:
+def tree_path(subject: Subject, options: GameOptions) -> Solution:
     if found := _tree_values(subject, None, options.interactions):
         return found
     raise InputError(
@@ -54,7 +54,7 @@ def tree_path(subject: Subject, options: Options) -> Solution:
     )
 
 
-def interventional(subject: Subject, options: Options) -> Solution:
+def interventional(subject: Subject, options: GameOptions) -> Solution:
     f = subject.predictor
     if f.additive and f.link == "identity":
         return additive_values(subject, options.interactions)
@@ -62,19 +62,19 @@ def interventional(subject: Subject, options: Options) -> Solution:
     return found or options.solved(interventional_game(subject))
 
 
-def conditional(subject: Subject, options: Options, ordered: bool = False) -> Solution:
+def conditional(subject: Subject, options: GameOptions, ordered: bool = False) -> Solution:
     precedes = precedence(subject, options.graph) if ordered else None
     game = donor_game(subject, conditioning(subject, options.dependence), options.draws, options.seed)
     return options.solved(replace(game, precedes=precedes))
 
 
-def causal(subject: Subject, options: Options, ordered: bool = False) -> Solution:
+def causal(subject: Subject, options: GameOptions, ordered: bool = False) -> Solution:
     precedes = precedence(subject, options.graph) if ordered else None
     game = donor_game(subject, intervening(subject, options.graph), options.draws, options.seed)
     return options.solved(replace(game, precedes=precedes))
 
 
-def zero_spend(subject: Subject, options: Options) -> Solution:
+def zero_spend(subject: Subject, options: GameOptions) -> Solution:
     return options.solved(model_game(subject, channel_players(subject, options.channels)))
 
 
@@ -90,7 +90,7 @@ def _tree_values(subject: Subject, background: Array | None, interactions: bool)
     return Solution(values, np.full(len(values), base))
 
 
-KINDS: dict[str, Callable[[Subject, Options], Solution]] = {
+KINDS: dict[str, Callable[[Subject, GameOptions], Solution]] = {
     "tree_path": tree_path,
     "interventional": interventional,
     "conditional": conditional,

@@ -12,7 +12,7 @@ from scipy.special import expit
 from adworlds import trees
 from adworlds.arrays import Array
 from adworlds.errors import InputError, unknown
-from adworlds.shapley.columns import Columns
+from adworlds.shapley.columns import Encoding
 from adworlds.shapley.ensembles import forest_of
 from adworlds.trees.parsing import LINKS, is_xgboost, predicting_booster
 
@@ -50,7 +50,7 @@ class Predictor:
         return replace(self, link="identity", unit=_LINK_SCALES[self.link])
 
 
-def of_estimator(model: Any, columns: Columns) -> Predictor:
+def of_estimator(model: Any, columns: Encoding) -> Predictor:
     """A fitted XGBoost or scikit-learn model."""
     return _of_xgboost(model, columns) if is_xgboost(model) else _of_scikit_learn(model, columns)
 
@@ -59,7 +59,7 @@ def linked(margin: Function, link: str, **form: Any) -> Predictor:
     return Predictor(margin, link, "probability" if link == "logit" else "outcome", **form)
 
 
-def _of_xgboost(model: Any, columns: Columns) -> Predictor:
+def _of_xgboost(model: Any, columns: Encoding) -> Predictor:
     import xgboost
 
     booster, missing = predicting_booster(model)
@@ -85,7 +85,7 @@ def _of_xgboost(model: Any, columns: Columns) -> Predictor:
     return linked(margin, LINKS[objective], forest=forest, additive=is_linear, estimator=model)
 
 
-def _of_scikit_learn(model: Any, columns: Columns) -> Predictor:
+def _of_scikit_learn(model: Any, columns: Encoding) -> Predictor:
     def calling(method: Any, column: int = 0) -> Function:
         def call(matrix: Array) -> Array:
             named = hasattr(model, "feature_names_in_") or columns.labels

@@ -10,7 +10,7 @@ from adworlds.arrays import Array
 from adworlds.errors import InputError, within
 from adworlds.models.fit import Fit
 from adworlds.shapley import fits
-from adworlds.shapley.columns import Columns
+from adworlds.shapley.columns import Encoding
 from adworlds.shapley.players import Grouping, Players
 from adworlds.shapley.predictor import Predictor, column_names, of_estimator
 
@@ -23,7 +23,7 @@ class Subject:
     """
 
     predictor: Predictor
-    columns: Columns
+    columns: Encoding
     nodes: tuple[str, ...]
     players: Players
     rows: Array
@@ -35,12 +35,12 @@ def subject_of(model: Any, X: Any, background: Any, grouping: Grouping) -> Subje
     fit = model if isinstance(model, Fit) else getattr(model, "fit_", None)
     if isinstance(fit, Fit):
         inputs = fits.columns_of(fit)
-        columns, nodes = Columns(tuple(each.name for each in inputs)), tuple(each.node for each in inputs)
+        columns, nodes = Encoding(tuple(each.name for each in inputs)), tuple(each.node for each in inputs)
         predictor = fits.predictor_of(fit, columns)
     elif X is None:
         raise InputError("pass X, the rows to explain")
     else:
-        columns = Columns.of(column_names(model, X), [X, background])
+        columns = Encoding.of(column_names(model, X), [X, background])
         nodes, predictor, fit = columns.names, of_estimator(model, columns), None
 
     def read(name: str, table: Any) -> Array:
@@ -63,7 +63,7 @@ def subject_of(model: Any, X: Any, background: Any, grouping: Grouping) -> Subje
     return Subject(predictor, columns, nodes, Players.of(columns.names, nodes, grouping), rows, others, fit)
 
 
-def _check_predictable(predictor: Predictor, columns: Columns, matrix: Array) -> None:
+def _check_predictable(predictor: Predictor, columns: Encoding, matrix: Array) -> None:
     """Try one row, and the first with a blank or an infinity in each column."""
     if not len(matrix):
         raise InputError("has no rows")

@@ -9,10 +9,9 @@ from adworlds.arrays import Array
 from adworlds.errors import InputError, unknown
 from adworlds.files.settings import names_in
 from adworlds.graph.causal import upstream
-from adworlds.shapley.attribution import Attribution
 from adworlds.shapley.enumerator import solve
-from adworlds.shapley.game import Flags, Game, Solution, averaged, check_size
-from adworlds.shapley.kinds import Options
+from adworlds.shapley.game import Attribution, Flags, Game, Solution, averaged, check_size
+from adworlds.shapley.kinds import GameOptions
 from adworlds.shapley.players import Grouping, Players
 from adworlds.shapley.zero_spend import NO_PLAYER, zero_spend_game
 from adworlds.world.evaluation import Evaluator
@@ -26,7 +25,9 @@ BATCHES = 8
 BATCH_PERIODS = 500_000
 
 
-def true_values(world: World, kind: str, grouping: Grouping, replicate: int, options: Options) -> Attribution:
+def true_values(
+    world: World, kind: str, grouping: Grouping, replicate: int, options: GameOptions
+) -> Attribution:
     """`zero_spend` values of the channels, or `causal` values: do-Shapley values of the outcome."""
     if kind not in ("zero_spend", "causal"):
         raise InputError(f"a world has no true {kind!r} values; pass kind='zero_spend' or kind='causal'")
@@ -58,7 +59,9 @@ def true_values(world: World, kind: str, grouping: Grouping, replicate: int, opt
     return Attribution(found.values, found.base, found.errors, players.names, data, "outcome")
 
 
-def _do_values(world: World, seen: dict[str, Array], owners: dict[str, int], options: Options) -> Solution:
+def _do_values(
+    world: World, seen: dict[str, Array], owners: dict[str, int], options: GameOptions
+) -> Solution:
     draws = options.draws or DEFAULT_DRAWS
     size = 2 * max(1, min(draws // BATCHES, BATCH_PERIODS // world.clock.length) // 2)
     count = max(BATCHES, math.ceil(draws / size))

@@ -11,7 +11,7 @@ from adworlds.graph.file import GraphFile
 from adworlds.graph.roles import roles
 from adworlds.response.estimands import contrasts
 from adworlds.world import truth
-from adworlds.world.best import best_budgets
+from adworlds.world.truth import best_budgets
 from adworlds.world.world import World, load_world_or_graph
 
 

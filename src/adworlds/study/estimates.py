@@ -1,4 +1,4 @@
-"""Every arm on every replicate of every cell, as one tidy table."""
+"""Every arm on every replicate of every scenario, as one tidy table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from adworlds.graph.features import FEATURE_SETS, Features, feature_set, identif
 from adworlds.study.file import Study
 from adworlds.study.keys import key_of
 from adworlds.study.methods import Arm
-from adworlds.study.probes.probe import Options, Probe
+from adworlds.study.probes.probe import Probe, ProbeOptions
 from adworlds.study.probes.registry import PROBES
 from adworlds.study.probes.regret import Regret
 from adworlds.study.replication import Series, run_series
@@ -34,20 +34,20 @@ def estimates_of(study: Study, workers: Workers) -> tuple[pd.DataFrame, list[str
     stretches = [
         (range(first, end), [arm for arm in study.arms if arm.replicates >= end]) for first, end in ends
     ]
-    pairs = list(product(study.cells, stretches))
+    pairs = list(product(study.scenarios, stretches))
     wanted = [
-        Series((cell.world, study.settings.record, study.options, arms, cell.seed), indices)
-        for cell, (indices, arms) in pairs
+        Series((scenario.world, study.settings.record, study.options, arms, scenario.seed), indices)
+        for scenario, (indices, arms) in pairs
     ]
     tables, notes = [], dict[str, None]()
-    for (cell, _), results in zip(pairs, run_series(workers, _recorded, wanted, study.name), strict=True):
-        labels = cell.labels | {"identification": identification(cell.world.graph)}
+    for (scenario, _), results in zip(pairs, run_series(workers, _recorded, wanted, study.name), strict=True):
+        labels = scenario.labels | {"identification": identification(scenario.world.graph)}
         while some := list(islice(results, _AT_ONCE)):
             table = pd.DataFrame([row for rows, _ in some for row in rows])
             tables.append(table.join(pd.DataFrame(labels, table.index)))
             notes |= dict.fromkeys(note for _, said in some for note in said)
     estimates = pd.concat(tables, ignore_index=True)
-    columns = list(dict.fromkeys([*study.cells[0].labels, *COLUMNS, *estimates.columns]))
+    columns = list(dict.fromkeys([*study.scenarios[0].labels, *COLUMNS, *estimates.columns]))
     estimates = estimates.reindex(columns=columns)
     estimates["kind"] = [kind if isinstance(kind, str) else "" for kind in estimates["kind"]]
     return estimates, list(notes)
@@ -55,12 +55,12 @@ def estimates_of(study: Study, workers: Workers) -> tuple[pd.DataFrame, list[str
 
 @dataclass(frozen=True)
 class _Scoring:
-    """What every replicate of a cell shares. Copies that reach a worker in different tasks are equal."""
+    """What every replicate of a scenario shares. Copies that reach a worker in different tasks are equal."""
 
     key: str
     world: World = field(compare=False)
     record: Sequence[str] = field(compare=False)
-    options: Options = field(compare=False)
+    options: ProbeOptions = field(compare=False)
 
     @cached_property
     def probes(self) -> dict[str, Probe]:
@@ -73,12 +73,12 @@ class _Scoring:
 
 @lru_cache(maxsize=4)
 def _first_copy(scoring: _Scoring) -> _Scoring:
-    """So a worker finds a cell's truth once, for all the replicates that it is given."""
+    """So a worker finds a scenario's truth once, for all the replicates that it is given."""
     return scoring
 
 
 def _recorded(
-    world: World, record: Sequence[str], options: Options, arms: Sequence[Arm], seed: int, index: int
+    world: World, record: Sequence[str], options: ProbeOptions, arms: Sequence[Arm], seed: int, index: int
 ) -> tuple[list[Row], list[str]]:
     scoring = _first_copy(_Scoring(key_of(world, record, options), world, record, options))
     probes, replicate = scoring.probes, Replicate.drawn(scoring.world, seed, index)

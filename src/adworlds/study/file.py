@@ -9,9 +9,8 @@ from adworlds.errors import InputError, unknown, within
 from adworlds.files.bundled import bundled
 from adworlds.files.documents import validated
 from adworlds.response.estimands import ESTIMANDS
-from adworlds.study.cases.registry import CASES
 from adworlds.study.methods import Arm, Own, arms_of
-from adworlds.study.probes.probe import Options
+from adworlds.study.probes.probe import ProbeOptions
 from adworlds.study.probes.registry import PROBES
 from adworlds.study.random_worlds import random_world
 from adworlds.study.settings import StudySettings, check_size, read_study
@@ -20,8 +19,8 @@ from adworlds.world.world import World
 
 
 @dataclass(frozen=True)
-class Cell:
-    """A world at one point of the sweep. `labels` are the columns that tell it from the other cells."""
+class Scenario:
+    """A world at one point of the sweep. `labels` are the columns that tell it from the other scenarios."""
 
     world: World
     labels: dict[str, Any]
@@ -32,19 +31,19 @@ class Cell:
 class Study:
     name: str
     settings: StudySettings
-    cells: list[Cell]
+    scenarios: list[Scenario]
     arms: list[Arm]
     quick: bool = False
     path: Path | None = None
 
     @property
-    def options(self) -> Options:
+    def options(self) -> ProbeOptions:
         settings = self.settings
-        return Options(settings.estimands, settings.sweep.get("step", []), bool(settings.random_worlds))
+        return ProbeOptions(settings.estimands, settings.sweep.get("step", []), bool(settings.random_worlds))
 
     @property
     def worlds(self) -> dict[str, World]:
-        return {cell.world.name: cell.world for cell in self.cells}
+        return {scenario.world.name: scenario.world for scenario in self.scenarios}
 
 
 def load_study(name: str | Path, quick: bool = False) -> Study:
@@ -62,7 +61,7 @@ def study_of(
     quick: bool = False,
     path: Path | None = None,
 ) -> Study:
-    """Check the settings against each other, and spell out every cell and arm."""
+    """Check the settings against each other, and spell out every scenario and arm."""
     _check(settings, worlds)
     check_size(settings, worlds, quick)
     arms = arms_of(settings, own or Own(), quick)
@@ -70,12 +69,16 @@ def study_of(
         drawn = [
             random_world(settings.seed, at) for at in range(settings.capped(settings.random_worlds, quick))
         ]
-        cells = [Cell(each.world, {"world": each.world.name, **each.traits}, each.seed) for each in drawn]
+        scenarios = [
+            Scenario(each.world, {"world": each.world.name, **each.traits}, each.seed) for each in drawn
+        ]
     else:
-        cells = _swept(settings, worlds)
+        scenarios = _swept(settings, worlds)
     if settings.bounds:
-        cells = [replace(cell, world=_bounded(cell.world, settings.bounds)) for cell in cells]
-    return Study(name, settings, cells, arms, quick, path)
+        scenarios = [
+            replace(scenario, world=_bounded(scenario.world, settings.bounds)) for scenario in scenarios
+        ]
+    return Study(name, settings, scenarios, arms, quick, path)
 
 
 def _check(settings: StudySettings, worlds: list[World]) -> None:
@@ -87,7 +90,6 @@ def _check(settings: StudySettings, worlds: list[World]) -> None:
         raise InputError("the key 'worlds' is required")
     names = [world.name for world in worlds]
     for what, given, known in (
-        ("case", filter(None, [settings.case]), list(CASES)),
         ("thing to record", settings.record, list(PROBES)),
         ("estimand", settings.estimands, list(ESTIMANDS)),
         ("study", settings.needs, list(bundled("study"))),
@@ -106,15 +108,15 @@ def _check(settings: StudySettings, worlds: list[World]) -> None:
         raise InputError("sweep: step: should be greater than 0")
 
 
-def _swept(settings: StudySettings, worlds: list[World]) -> list[Cell]:
-    sweep, cells = settings.crossed, []
+def _swept(settings: StudySettings, worlds: list[World]) -> list[Scenario]:
+    sweep, scenarios = settings.crossed, []
     for world, values in product(worlds, product(*sweep.values())):
         changes = dict(zip(sweep, values, strict=True))
         with within("sweep"):
             changed = world.changed(**changes) if changes else world
         labels = {sweep_column(name): value for name, value in changes.items()}
-        cells.append(Cell(changed, {"world": world.name, **labels}, settings.seed))
-    return cells
+        scenarios.append(Scenario(changed, {"world": world.name, **labels}, settings.seed))
+    return scenarios
 
 
 def _bounded(world: World, bounds: list[float]) -> World:

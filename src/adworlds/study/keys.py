@@ -10,7 +10,7 @@ import pandas as pd
 
 from adworlds.study.file import Study
 from adworlds.study.methods import Arm
-from adworlds.study.probes.probe import Options
+from adworlds.study.probes.probe import ProbeOptions
 from adworlds.study.versions import versions
 from adworlds.world.world import World
 
@@ -46,7 +46,7 @@ def _described(thing: object) -> object:
             return str(thing.path), thing.settings.model_dump(mode="json", exclude=_DRESS)
         case Arm():
             return thing.features, thing.model, thing.readings, thing.bootstrap
-        case Options():
+        case ProbeOptions():
             return asdict(thing)
         case pd.DataFrame() | pd.Series():
             return thing.to_csv()

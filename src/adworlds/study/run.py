@@ -1,13 +1,9 @@
-"""Running a study: its estimates, their summaries, and its case."""
+"""Running a study: its estimates, and their summaries."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
-from adworlds.study.cases.case import Context
-from adworlds.study.cases.registry import case_named
 from adworlds.study.estimates import estimates_of
 from adworlds.study.file import Study
 from adworlds.study.pooling import pooled_tables
@@ -26,7 +22,7 @@ class Results:
     notes: list[str]
 
 
-def run_study(study: Study, workers: Workers, needed: Mapping[str, Tables] | None = None) -> Results:
+def run_study(study: Study, workers: Workers) -> Results:
     settings = study.settings
     estimates = pd.DataFrame()
     tables: Tables = {}
@@ -46,20 +42,15 @@ def run_study(study: Study, workers: Workers, needed: Mapping[str, Tables] | Non
         for model in settings.assumptions_hold
         if model not in {arm.model for arm in study.arms}
     ]
-    if settings.case:
-        case = case_named(settings.case)
-        # A case fits some models in this process, where threads would change the last digits.
-        with threadpool_limits(1):
-            tables |= case(Context(study.quick, settings.seed, workers, needed or {}, notes))
     return Results(study, estimates, tables, list(dict.fromkeys(notes)))
 
 
 def _tables(study: Study, estimates: pd.DataFrame) -> Tables:
-    cell = list(study.cells[0].labels)
+    scenario = list(study.scenarios[0].labels)
     tables: Tables = {}
     for name in study.settings.record:
         if len(rows := estimates[estimates["probe"] == name]):
-            tables |= PROBES[name].tables(rows, cell)
+            tables |= PROBES[name].tables(rows, scenario)
     labels = estimates.groupby("world")["identification"].first()
     for table in tables.values():
         table["identification"] = table["world"].map(labels)

@@ -17,7 +17,7 @@ from adworlds.response.estimands import ESTIMANDS
 from adworlds.world.file import read_world
 from adworlds.world.world import World
 
-MAX_CELLS = 5000
+MAX_SCENARIOS = 5000
 MAX_REPLICATES = 100_000
 MAX_BOOTSTRAP = 5000
 MAX_FITS = 2_000_000
@@ -56,7 +56,7 @@ class MethodGroup(Schema):
 class StudySettings(Schema):
     description: str = ""
     worlds: Names = Field(default_factory=list)
-    random_worlds: Annotated[int, Field(ge=1), at_most(MAX_CELLS)] | None = None
+    random_worlds: Annotated[int, Field(ge=1), at_most(MAX_SCENARIOS)] | None = None
     methods: list[MethodGroup] = Field(default_factory=list)
     record: Annotated[Names, Field(min_length=1)] = Field(default=["effects"])
     estimands: Annotated[Names, Field(min_length=1)] = Field(default=list(ESTIMANDS))
@@ -72,14 +72,14 @@ class StudySettings(Schema):
 
     @property
     def crossed(self) -> dict[str, list[float]]:
-        """The sweep's part that makes cells. All its steps are read from the same fits."""
+        """The sweep's part that makes scenarios. All its steps are read from the same fits."""
         return {name: values for name, values in self.sweep.items() if name != "step"}
 
     def capped(self, count: int, quick: bool) -> int:
         return min(count, self.quick) if quick else count
 
     def replicates_of(self, group: MethodGroup, quick: bool) -> int:
-        """Data sets in each cell. A random world is itself a replicate, and has one."""
+        """Data sets in each scenario. A random world is itself a replicate, and has one."""
         return self.capped(group.replicates or (1 if self.random_worlds else self.replicates), quick)
 
 
@@ -97,18 +97,18 @@ def read_study(name: str | Path, quick: bool = False) -> tuple[Path, StudySettin
 
 
 def check_size(settings: StudySettings, worlds: list[World], quick: bool = False) -> None:
-    """Refuse a study that is too large, by counting alone: no cell is built and no world is drawn."""
+    """Refuse a study that is too large, by counting alone: no scenario is built and no world is drawn."""
     size = max(len(worlds), 1) * math.prod(map(len, settings.sweep.values()))
-    if size > MAX_CELLS:
+    if size > MAX_SCENARIOS:
         count = f"{size:,}" if size < 10**15 else "over 10^15"
-        raise InputError(f"sweep: has {count} combinations with the worlds; the limit is {MAX_CELLS:,}")
+        raise InputError(f"sweep: has {count} combinations with the worlds; the limit is {MAX_SCENARIOS:,}")
     periods = settings.sweep.get("periods")
     with within("sweep"):
         for world in worlds if periods else ():
             world.changed(periods=max(settings.sweep["periods"]))
     # Of each world.
-    cells = math.prod(map(len, settings.crossed.values()))
-    fits = cells * sum(
+    scenarios = math.prod(map(len, settings.crossed.values()))
+    fits = scenarios * sum(
         len(group.pairs()) * settings.replicates_of(group, quick) * (1 + (group.bootstrap or 0))
         for group in settings.methods
     )

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from adworlds.arrays import Array, Indices
-from adworlds.trees.cells import Codes, Points, next_grid, points_for, shares
+from adworlds.trees.bins import Codes, Points, next_grid, points_for, shares
 from adworlds.trees.forest import Flags, Leaves, Singles
 from adworlds.trees.tables import pair_table, shapley_table, sum_subsets
 
@@ -27,10 +27,10 @@ def add_values(
         grid = next_grid(leaves, first, n_rows, has_missing)
         points, absent = points_for(grid, rows), points_for(grid, background)
         weights, present = shares(absent), _players_of(grid.features, players)
-        by_cell, n_present = len(points.cell) > 0, len(present)
-        sums = np.zeros((n_present, n_present if pairs else 1, grid.n_cells)) if by_cell else out
+        by_bin, n_present = len(points.bin_of) > 0, len(present)
+        sums = np.zeros((n_present, n_present if pairs else 1, grid.n_bins)) if by_bin else out
         for slot, player in enumerate(present):
-            slot_of[player] = slot if by_cell else player
+            slot_of[player] = slot if by_bin else player
 
         for leaf in range(grid.first, grid.last):
             features = leaves.feature[leaves.start[leaf] : leaves.start[leaf + 1]]
@@ -50,11 +50,11 @@ def add_values(
                     for j in range(i):
                         _add_looked_up(sums[slot_of[own[i]], slot_of[own[j]]], halves[i, j], patterns)
 
-        if by_cell:
+        if by_bin:
             for i in range(n_present):
                 for j in range(i + 1 if pairs else 1):
                     if sums[i, j].any():
-                        _add_looked_up(out[present[i], present[j] * pairs], sums[i, j], points.cell)
+                        _add_looked_up(out[present[i], present[j] * pairs], sums[i, j], points.bin_of)
         first = grid.last
     return base
 

@@ -1,4 +1,4 @@
-"""The true value of each estimand, by paired simulation."""
+"""The true value of each estimand, by paired simulation, and the best budgets."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from adworlds.arrays import Array
-from adworlds.errors import InputError
+from adworlds.errors import InputError, within
+from adworlds.response.budgets import PROBLEMS, Problem
 from adworlds.response.curves import curves, from_middle, spend_grid
 from adworlds.response.estimands import DEFAULT_STEP, Contrast, change, extra_spend, plan_pairs
+from adworlds.response.optimiser import best_budget
 from adworlds.world.clock import Clock
 from adworlds.world.simulation import WorldResponse
 from adworlds.world.world import World
@@ -166,3 +168,23 @@ def true_curve(world: World, channel: str, grid: Array) -> Truth:
         return lift, np.ones_like(lift)
 
     return _true_ratios(world, totals, ABSOLUTE_ERROR / world.settings.margin * np.ptp(grid))
+
+
+# Near the best budget profit is flat, so an error in its place costs only that error squared.
+SEARCH_ROWS = 20_000
+
+
+def fresh_response(world: World, rows: int, purpose: str, seed: int = 0) -> WorldResponse:
+    """The true response on about this many rows, apart from any sample."""
+    pairs = max(1, round(rows / (2 * world.averaging_clock.periods)))
+    return world.mirrored_response(seed, 0, pairs, purpose)
+
+
+def best_budgets(world: World, rows: int = SEARCH_ROWS) -> dict[str, Array]:
+    """The most profitable multipliers, for each problem."""
+    response, settings = fresh_response(world, rows, "truth"), world.settings
+    with within(f"{world.path}: within its bounds"):
+        return {
+            name: best_budget(response, Problem.of(name, response, settings.bounds, settings.margin))
+            for name in PROBLEMS
+        }

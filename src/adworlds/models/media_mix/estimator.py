@@ -12,13 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from adworlds import transforms
 from adworlds.arrays import Array, Indices
+from adworlds.data.timeline import Spacing, dates_of
 from adworlds.errors import InputError, unknown, within
 from adworlds.models.inputs import Column, numbers
+from adworlds.models.media_mix.equation import SATURATIONS
 from adworlds.models.media_mix.fit import Form
 from adworlds.models.media_mix.panel import best_sized
-from adworlds.models.media_mix.saturation import SATURATIONS
 from adworlds.models.media_mix.summaries import effect_table, response_curve, shape_table
-from adworlds.models.media_mix.timeline import Spacing, dates_of
 
 
 class MediaMixModel(RegressorMixin, BaseEstimator):

@@ -15,9 +15,9 @@ from adworlds.models.fit import Fit, Task
 from adworlds.models.inputs import Column, Inputs, days, feature_columns, matrix_of, numbers
 from adworlds.models.media_mix import priors
 from adworlds.models.media_mix.calendar import date_blocks
+from adworlds.models.media_mix.equation import SATURATIONS
 from adworlds.models.media_mix.priors import Prior
-from adworlds.models.media_mix.saturation import SATURATIONS
-from adworlds.models.media_mix.solver import Problem, solve
+from adworlds.models.media_mix.solver import PenalisedFit, solve
 from adworlds.models.rank import Basis
 from adworlds.response.plans import Errors, Plans
 
@@ -81,7 +81,7 @@ class MediaMixFit(Fit):
     def _matrix(self, table: pd.DataFrame, columns: tuple[Column, ...]) -> Array:
         return np.vstack([matrix_of(table.iloc[rows], columns) for rows in self.form.series(table)])
 
-    def _problem(self, matrix: Array, block_widths: list[int], rows: Indices | slice) -> Problem:
+    def _problem(self, matrix: Array, block_widths: list[int], rows: Indices | slice) -> PenalisedFit:
         """Choose the units, and state the data and the priors in them."""
         form, size = self.form, self._size(matrix)
         self.basis = Basis.of(self._linear(matrix)[rows])
@@ -103,7 +103,7 @@ class MediaMixFit(Fit):
         blocks = [slice(*pair) for pair in pairwise(np.cumsum([len(beliefs), *block_widths]))]
         beliefs += [Prior(0, priors.FIRST_DATE_SD)] * sum(block_widths)
         shared_dates = form.group and form.date
-        return Problem(
+        return PenalisedFit(
             spend=spend,
             design=self._design(matrix),
             target=target / self.outcome_unit,

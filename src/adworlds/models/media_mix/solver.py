@@ -9,9 +9,8 @@ from scipy.linalg import cho_factor, cho_solve
 from adworlds.arrays import Array, Indices
 from adworlds.models.covariance import persistence, sandwich
 from adworlds.models.media_mix import priors
-from adworlds.models.media_mix.equation import Equation
+from adworlds.models.media_mix.equation import Equation, SaturationCurve
 from adworlds.models.media_mix.priors import Prior
-from adworlds.models.media_mix.saturation import Saturation
 from adworlds.response.plans import Errors
 
 MAX_STEPS = 60
@@ -27,7 +26,7 @@ LEAST_BLOCK_VARIANCE = 0.015
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class PenalisedFit:
     """Unit-free data in time order within each of `series`, of which only `rows` are learnt from.
 
     `blocks` are the parameters whose shared prior variance is learnt, and `periods` numbers each row's date.
@@ -40,7 +39,7 @@ class Problem:
     series: list[slice]
     periods: Indices | None
     rows: Indices | slice
-    saturation: Saturation
+    saturation: SaturationCurve
     priors: list[Prior]
     blocks: list[slice]
     in_time: bool = True
@@ -75,7 +74,7 @@ class Variances:
 class Point:
     """One value of the parameters, and how it fits."""
 
-    def __init__(self, problem: Problem, parameters: Array) -> None:
+    def __init__(self, problem: PenalisedFit, parameters: Array) -> None:
         self.problem = problem
         mean, _, low, high = problem.prior
         self.equation = Equation(problem.saturation, problem.spend.shape[1], np.clip(parameters, low, high))
@@ -151,14 +150,14 @@ class Linearised:
         return Errors(np.hstack([sampling.loadings, bias]), sampling.dof)
 
 
-def solve(problem: Problem) -> Linearised:
+def solve(problem: PenalisedFit) -> Linearised:
     """Descend from the best of several starts."""
     variances = Variances(FIRST_NOISE, 0, problem.prior[1] ** 2)
     starts = (_start(problem, shape, variances) for shape in priors.STARTS)
     return Linearised(*_descend(min(starts, key=lambda point: point.loss(variances)), variances))
 
 
-def _start(problem: Problem, shape: tuple[float, float, float], variances: Variances) -> Point:
+def _start(problem: PenalisedFit, shape: tuple[float, float, float], variances: Variances) -> Point:
     """Every channel given this shape, and all that enters linearly solved for."""
     channels = problem.spend.shape[1]
     parameters = np.concatenate([np.repeat([0, *shape], channels), np.zeros(problem.design.shape[1])])

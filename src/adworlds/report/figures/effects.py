@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from adworlds.errors import InputError
 from adworlds.report import names
-from adworlds.report.figures.grid import heat_grid, slant
+from adworlds.report.figures.charts import heat_grid, slant
 from adworlds.report.figures.selection import (
     MAX_PANELS,
     direct,

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.colors import TwoSlopeNorm
 
 from adworlds.report import names
-from adworlds.report.figures.grid import heat_grid, slant
+from adworlds.report.figures.charts import heat_grid, slant
 from adworlds.report.figures.regret import is_workflow, with_interval
 from adworlds.report.style import PALETTE, Drawing, Z, colour, finished, legend, panels, truth_as
 from adworlds.study.pooling import WORKFLOW

@@ -7,7 +7,7 @@ from matplotlib.colors import TwoSlopeNorm
 
 from adworlds.graph.features import NOT_IDENTIFIED
 from adworlds.report import names
-from adworlds.report.figures.grid import heat_grid
+from adworlds.report.figures.charts import heat_grid
 from adworlds.report.figures.selection import first_setting
 from adworlds.report.style import Drawing, Z, finished, panels
 from adworlds.study.pooling import EVERY_WORLD, WORKFLOW
@@ -25,7 +25,7 @@ _IN_A_SENTENCE = {
 }
 
 
-def _first_cell(results: Results) -> pd.DataFrame:
+def _first_scenario(results: Results) -> pd.DataFrame:
     """All the random worlds, or else the study's first world."""
     rows = results.tables["regret"]
     if results.study.settings.random_worlds:
@@ -42,7 +42,7 @@ def with_interval(value: float, mcse: float, sign: str = "") -> str:
     return text if pd.isna(mcse) else f"{text} ±{Z * mcse:.1f}"
 
 
-def _cell_text(row: "pd.Series") -> str:
+def _box_text(row: "pd.Series") -> str:
     if not row["answers"]:
         return NO_ANSWER
     if pd.isna(row["regret_pct"]):
@@ -62,17 +62,17 @@ def _method_grid(rows: pd.DataFrame) -> pd.DataFrame:
         for row in rows.itertuples()
     ]
     return rows.assign(
-        row=labels, column=columns, value=rows["against_keeping"], text=rows.apply(_cell_text, axis=1)
+        row=labels, column=columns, value=rows["against_keeping"], text=rows.apply(_box_text, axis=1)
     )
 
 
 def regret(results: Results) -> Drawing:
-    return _grids(results, _first_cell(results))
+    return _grids(results, _first_scenario(results))
 
 
 def regret_by_problem(results: Results) -> dict[str, Drawing]:
     """A figure for each problem, short enough for a slide. With one channel, `fixed` leaves no choice."""
-    rows = _first_cell(results)
+    rows = _first_scenario(results)
     one_channel = len(results.study.worlds[rows["world"].iloc[0]].channels) == 1
     problems = ["free"] if one_channel else ["free", "fixed"]
     return {f"regret_{name}": _grids(results, rows[rows["problem"] == name]) for name in problems}

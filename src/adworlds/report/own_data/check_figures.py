@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from adworlds.analysis.findings import Findings
+from adworlds.report.figures.charts import MOST_BANDS, stack
 from adworlds.report.figures.dag import dag
-from adworlds.report.figures.stack import MOST_BANDS, stack
 from adworlds.report.own_data.axes import OURS, TREES, intervals, label_rows
 from adworlds.report.own_data.words import Words, shortened
 from adworlds.report.style import Drawing, finished, legend, panels, thousands

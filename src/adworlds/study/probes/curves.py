@@ -10,7 +10,7 @@ import pandas as pd
 from adworlds.errors import InputError
 from adworlds.response.curves import Curves, curves, from_middle
 from adworlds.study.measures import counts, grouped, means
-from adworlds.study.probes.probe import Options, Tables
+from adworlds.study.probes.probe import ProbeOptions, Tables
 from adworlds.study.trial import Row, Trial, fill
 from adworlds.world.truth import Truth, true_curve, true_grid
 from adworlds.world.world import World
@@ -19,7 +19,7 @@ ICE_ROWS = 12
 
 
 class ResponseCurves:
-    def __init__(self, world: World, options: Options) -> None:
+    def __init__(self, world: World, options: ProbeOptions) -> None:
         self.margin = world.settings.margin
         self.grids = {channel: true_grid(world, channel) for channel in world.channels}
         self.truths: dict[str, Truth] = {}
@@ -60,11 +60,11 @@ class ResponseCurves:
         return rows
 
     @staticmethod
-    def tables(estimates: pd.DataFrame, cell: list[str]) -> Tables:
-        keys = [*cell, "channel", "features", "model", "reading"]
+    def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
+        keys = [*scenario, "channel", "features", "model", "reading"]
         rows = estimates.rename(columns={"estimate": "mean"})
         gaps, points = rows[rows["estimand"] == "gap"], estimates[estimates["estimand"] == "curve"]
-        example = ["replicate", *cell, "channel"]
+        example = ["replicate", *scenario, "channel"]
         first = points[grouped(points, example).ngroup() == 0].reindex(
             columns=[*keys, "ice_row", "spend", "truth", "estimate"]
         )

@@ -6,14 +6,14 @@ import pandas as pd
 
 from adworlds.response.estimands import contrasts, effects
 from adworlds.study.measures import counts, grouped, means, performance, root, scored
-from adworlds.study.probes.probe import METHOD, Options, Tables
+from adworlds.study.probes.probe import METHOD, ProbeOptions, Tables
 from adworlds.study.trial import Row, Trial, fill
 from adworlds.world import truth
 from adworlds.world.world import World
 
 
-class Effects:
-    def __init__(self, world: World, options: Options) -> None:
+class EffectErrors:
+    def __init__(self, world: World, options: ProbeOptions) -> None:
         steps = [dict.fromkeys(world.channels, step) for step in options.steps or [0.0]]
         if "ate" in options.estimands and not options.steps:
             steps = [truth.steps(world)]
@@ -36,14 +36,14 @@ class Effects:
         return recorded
 
     @staticmethod
-    def tables(estimates: pd.DataFrame, cell: list[str]) -> Tables:
+    def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
         """`effects` has a row for each channel; `errors` pools a world's channels, in profit per unit spent."""
-        keys = [*cell, "channel", "estimand", "step", *METHOD]
+        keys = [*scenario, "channel", "estimand", "step", *METHOD]
         each = performance(estimates, keys)
         each = each.join(means(estimates, keys, ["outside"]).reset_index(drop=True))
 
-        swept = grouped(estimates, [*cell, "channel"])["step"].nunique().max() > 1
-        return {"effects": each, "errors": error_table(estimates, [*cell, "step"] if swept else cell)}
+        swept = grouped(estimates, [*scenario, "channel"])["step"].nunique().max() > 1
+        return {"effects": each, "errors": error_table(estimates, [*scenario, "step"] if swept else scenario)}
 
 
 def error_table(estimates: pd.DataFrame, groups: list[str]) -> pd.DataFrame:

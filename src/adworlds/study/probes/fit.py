@@ -5,7 +5,7 @@ import pandas as pd
 
 from adworlds.arrays import Array
 from adworlds.study.measures import counts, means
-from adworlds.study.probes.probe import Options, Tables
+from adworlds.study.probes.probe import ProbeOptions, Tables
 from adworlds.study.trial import Row, Trial, fill
 from adworlds.world.world import World
 
@@ -17,7 +17,7 @@ def rmse(predicted: Array, actual: "pd.Series") -> float:
 class Prediction:
     notes: tuple[str, ...] = ()
 
-    def __init__(self, world: World, options: Options) -> None:
+    def __init__(self, world: World, options: ProbeOptions) -> None:
         self.outcome = world.outcome
 
     def record(self, trial: Trial) -> list[Row]:
@@ -30,7 +30,7 @@ class Prediction:
         return rows
 
     @staticmethod
-    def tables(estimates: pd.DataFrame, cell: list[str]) -> Tables:
-        keys = [*cell, "estimand", "features", "model"]
+    def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
+        keys = [*scenario, "estimand", "features", "model"]
         table = means(estimates.rename(columns={"estimate": "mean"}), keys, ["mean"])
         return {"fit": table.join(counts(estimates, keys)).reset_index()}

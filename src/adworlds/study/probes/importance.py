@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from adworlds.study.measures import counts, means
-from adworlds.study.probes.probe import METHOD, Options, Tables
+from adworlds.study.probes.probe import METHOD, ProbeOptions, Tables
 from adworlds.study.trial import Row, Trial, fill
 from adworlds.world.world import World
 
@@ -12,7 +12,7 @@ from adworlds.world.world import World
 class Importance:
     notes: tuple[str, ...] = ()
 
-    def __init__(self, world: World, options: Options) -> None:
+    def __init__(self, world: World, options: ProbeOptions) -> None:
         self.channels = world.channels
 
     def record(self, trial: Trial) -> list[Row]:
@@ -28,7 +28,7 @@ class Importance:
         return recorded
 
     @staticmethod
-    def tables(estimates: pd.DataFrame, cell: list[str]) -> Tables:
-        keys = [*cell, "channel", *METHOD]
+    def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
+        keys = [*scenario, "channel", *METHOD]
         table = means(estimates.rename(columns={"estimate": "mean"}), keys, ["mean"])
         return {"importance": table.join(counts(estimates, keys)).reset_index()}

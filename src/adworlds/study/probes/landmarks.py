@@ -13,9 +13,9 @@ from adworlds.readings.smoothing import Smooth
 from adworlds.readings.threshold import flattening, seen_range, zero_crossing
 from adworlds.response.curves import curves
 from adworlds.study.measures import counts, means
-from adworlds.study.probes.probe import METHOD, Options, Tables
+from adworlds.study.probes.probe import METHOD, ProbeOptions, Tables
 from adworlds.study.trial import Row, Trial, fill
-from adworlds.world.best import fresh_response
+from adworlds.world.truth import fresh_response
 from adworlds.world.world import World
 
 LEVELS = np.linspace(0, 3, 31)
@@ -25,7 +25,7 @@ _ROWS = 500
 class Landmarks:
     notes: tuple[str, ...] = ()
 
-    def __init__(self, world: World, options: Options) -> None:
+    def __init__(self, world: World, options: ProbeOptions) -> None:
         response = fresh_response(world, _ROWS, "truth")
         self.spend = response.spend.mean(axis=0)
         self.lifts = []
@@ -57,8 +57,8 @@ class Landmarks:
         return rows
 
     @staticmethod
-    def tables(estimates: pd.DataFrame, cell: list[str]) -> Tables:
-        return {"landmarks": landmark_table(estimates, [*cell, "channel"])}
+    def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
+        return {"landmarks": landmark_table(estimates, [*scenario, "channel"])}
 
 
 def _true_landmarks(lift: Smooth, seen: Array) -> list[tuple[str, float]]:

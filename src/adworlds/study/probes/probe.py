@@ -14,7 +14,7 @@ Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
-class Options:
+class ProbeOptions:
     """What a study asks of its probes. A sweep over `step` changes no data, so each fit serves every step.
 
     A `pooled` world is one of many that are averaged, and so is the error in its best budget.
@@ -30,11 +30,11 @@ class Probe(Protocol):
 
     notes: tuple[str, ...]
 
-    def __init__(self, world: World, options: Options) -> None: ...
+    def __init__(self, world: World, options: ProbeOptions) -> None: ...
 
     def record(self, trial: Trial) -> list[Row]:
         """Tidy rows, each with an `estimate` or a `failure`."""
 
     @staticmethod
-    def tables(estimates: pd.DataFrame, cell: list[str]) -> Tables:
-        """Summaries over the replicates. `cell` lists the columns that name a world and its settings."""
+    def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
+        """Summaries over the replicates. `scenario` lists the columns that name a world and its settings."""

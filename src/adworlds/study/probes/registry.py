@@ -1,7 +1,7 @@
 """Every probe, by the name that a study's `record` gives it."""
 
 from adworlds.study.probes.curves import ResponseCurves
-from adworlds.study.probes.effects import Effects
+from adworlds.study.probes.effects import EffectErrors
 from adworlds.study.probes.fit import Prediction
 from adworlds.study.probes.importance import Importance
 from adworlds.study.probes.landmarks import Landmarks
@@ -9,7 +9,7 @@ from adworlds.study.probes.probe import Probe
 from adworlds.study.probes.regret import Regret
 
 PROBES: dict[str, type[Probe]] = {
-    "effects": Effects,
+    "effects": EffectErrors,
     "fit": Prediction,
     "curves": ResponseCurves,
     "regret": Regret,

@@ -11,9 +11,9 @@ from adworlds.errors import InputError
 from adworlds.response.budgets import PROBLEMS, Problem
 from adworlds.response.optimiser import best_budget
 from adworlds.study.measures import counts, grouped, means
-from adworlds.study.probes.probe import METHOD, Options, Tables
+from adworlds.study.probes.probe import METHOD, ProbeOptions, Tables
 from adworlds.study.trial import Replicate, Row, Trial
-from adworlds.world.best import SEARCH_ROWS, best_budgets, fresh_response
+from adworlds.world.truth import SEARCH_ROWS, best_budgets, fresh_response
 from adworlds.world.world import World
 
 KEEP, EQUAL = "keep_budget", "equal_split"
@@ -62,7 +62,7 @@ class _Pricing:
 
 
 class Regret:
-    def __init__(self, world: World, options: Options) -> None:
+    def __init__(self, world: World, options: ProbeOptions) -> None:
         self.settings = world.settings
         self.notes: tuple[str, ...] = ()
         try:
@@ -108,8 +108,8 @@ class Regret:
         return best_budget(trial.response(reading, kind), problem)
 
     @staticmethod
-    def tables(estimates: pd.DataFrame, cell: list[str]) -> Tables:
-        return {"regret": regret_table(estimates, cell, ["per_year"])}
+    def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
+        return {"regret": regret_table(estimates, scenario, ["per_year"])}
 
 
 def regret_table(estimates: pd.DataFrame, groups: list[str], more: Sequence[str] = ()) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""Each channel's share of revenue, by Shapley values from zero spend."""

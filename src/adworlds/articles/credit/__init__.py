@@ -1,0 +1,1 @@
+"""Who gets the credit under each kind of Shapley value."""

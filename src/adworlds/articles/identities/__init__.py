@@ -1,0 +1,1 @@
+"""What the Shapley values of a linear model are bound to say."""

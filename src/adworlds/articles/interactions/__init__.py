@@ -1,0 +1,1 @@
+"""The book chapter that screens for pairs by SHAP interaction values."""

@@ -1,0 +1,1 @@
+"""Anurag Pandey's article on SHAP values of advertising data."""

@@ -1,0 +1,1 @@
+"""Mark Rieke's article, "All my homies hate Shapley values"."""

@@ -1,0 +1,90 @@
+"""Mark Rieke's analysis, on his own data set, and an answer to his challenge.
+
+The article is "All my homies hate Shapley values" (2026). The data set was redrawn in R with his seed.
+"""
+
+import numpy as np
+import pandas as pd
+
+from adworlds.articles.cases import Context
+from adworlds.files.bundled import FOLDER
+from adworlds.graph.features import feature_set
+from adworlds.graph.file import load_graph
+from adworlds.models.fit import Fit, Task
+from adworlds.models.registry import model_named
+from adworlds.readings.curves import summed
+from adworlds.readings.smoothing import smooth
+from adworlds.readings.views import view_of_fit
+from adworlds.response.estimands import Contrast, effects
+from adworlds.shapley import attribute
+from adworlds.study.probes.fit import rmse
+from adworlds.study.probes.probe import Tables
+from adworlds.world.truth import true_effects
+from adworlds.world.world import load_world
+
+GRAPH_FILE = FOLDER / "data" / "edtech_sales.yaml"
+STEP = 10_000
+DAYS = (1, 101, 201, 301)
+# His table: the ATE and the in-sample RMSE, as printed.
+PUBLISHED = {
+    ("linear", "spend_only"): (1.17, 8219.53),
+    ("linear", "causal"): (1.18, 7032.48),
+    ("linear", "predictive"): (0.76, 4896.56),
+    ("xgboost", "causal"): (1.19, 6143.54),
+    ("xgboost", "predictive"): (0.62, 2282.53),
+}
+
+
+def his_data() -> pd.DataFrame:
+    """X is ad spend, S summer, W web traffic and Y sales."""
+    return pd.read_csv(FOLDER / "data" / "edtech_sales.csv", parse_dates=["date"])
+
+
+def rieke(context: Context) -> Tables:
+    data, graph = his_data(), load_graph(GRAPH_FILE).graph
+    truth = true_effects(load_world("edtech"), [Contrast("spend", "ate", STEP)]).value[0]
+    tasks = {name: Task(data, graph, feature_set(graph, name)) for _, name in PUBLISHED}
+    fits = {(model, name): model_named(model)(tasks[name]) for model, name in PUBLISHED}
+    rows = []
+    for (model, name), fit in fits.items():
+        effect = effects(fit, [Contrast("X", "ate", STEP)])
+        row = {
+            "model": model,
+            "features": name,
+            "columns": " ".join(tasks[name].features.names),
+            "truth": truth,
+        }
+        row |= {
+            "ate": effect.estimate[0],
+            "low": effect.low[0],
+            "high": effect.high[0],
+            "outside": effect.outside[0],
+        }
+        row |= {"rmse": rmse(fit.predict(data), data["Y"])}
+        rows.append(row | dict(zip(("published_ate", "published_rmse"), PUBLISHED[model, name], strict=True)))
+
+    # Like him, explain the causal XGBoost by conditional values.
+    explained = fits["xgboost", "causal"]
+    found = attribute(explained, kind="conditional", seed=context.seed)
+    values = {f"shap_{name}": column for name, column in zip(found.players, found.values.T, strict=True)}
+    shap = data.assign(day=np.arange(1, len(data) + 1), base=found.base, **values)
+    return {
+        "table": pd.DataFrame(rows),
+        "shap": shap,
+        "challenge": _challenge(shap, explained, tasks["causal"], truth),
+    }
+
+
+def _challenge(shap: pd.DataFrame, fit: Fit, task: Task, truth: float) -> pd.DataFrame:
+    """From his SHAP values and the spend that they belong to: what does another 10,000 a day bring?"""
+    x, values = shap["X"].to_numpy(), shap["shap_X"].to_numpy()
+    curve = summed(view_of_fit(fit, task, fit), [smooth(x, values)])
+    slopes = {
+        "straight line through the values": np.polyfit(x, values, 1)[0],
+        "shap_slope": effects(curve, [Contrast("X", "ate", STEP)]).estimate[0],
+        "shap_mean": values.mean() / x.mean(),
+        "truth": truth,
+    }
+    table = pd.DataFrame({"reading": list(slopes), "return": list(slopes.values())})
+    advice = np.where(table["return"] > 1, "spend more", "spend less")
+    return table.assign(advice=advice, step=STEP, revenue_change=STEP * table["return"])

@@ -1,0 +1,1 @@
+"""Inpher's article, which explains a demand forecast by a waterfall."""
