@@ -1,8 +1,9 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
@@ -57,9 +58,6 @@ class Formula:
     def outcomes(self, plans):
         return self.function(plans.applied(self.spend))
 
-    def errors(self, plans):
-        return None
-
 
 @pytest.fixture(scope="session")
 def formula():
@@ -67,18 +65,24 @@ def formula():
 
 
 @pytest.fixture(scope="session")
-def make_task():
-    """What a model is shown of a table, whose other columns are controls; or of a bundled world's data."""
-    from adworlds.graph.causal import CausalGraph
+def make_data():
+    """The dataset of a table, whose other columns all cause `y`; or of a world's data."""
+    from adworlds.data.dataset import Dataset
     from adworlds.graph.features import feature_set
-    from adworlds.models.fit import Task
+    from adworlds.graph.file import graph_from
     from adworlds.world.world import load_world
 
-    def make(source, channels=("x",), features="causal", seed=9000, periods=None):
-        if isinstance(source, str):
+    def make(source, channels=("x",), features="causal", seed=9000, periods=None, table=None):
+        if isinstance(source, pd.DataFrame):
+            parents = {"y": [name for name in source if name not in ("y", "date")]}
+            date = "date" if "date" in source else None
+            table, graph = (
+                source,
+                graph_from("", {"outcome": "y", "channels": [*channels], "parents": parents, "date": date}),
+            )
+        else:
             world = load_world(source)
-            return Task(world.simulate(seed, periods), world.graph, feature_set(world.graph, features), seed)
-        graph = CausalGraph(nx.DiGraph([(name, "y") for name in source if name != "y"]), tuple(channels), "y")
-        return Task(source, graph, feature_set(graph, features), seed)
+            table, graph = world.simulate(seed, periods) if table is None else table, world.graph_file
+        return replace(Dataset.of(table, graph), features=feature_set(graph.graph, features), seed=seed)
 
     return make

@@ -23,7 +23,7 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
-    """A YAML block that starts with a file's name is saved under it. Any other must be a world or a graph."""
+    """A block that starts with a file's name is saved under it. Any other YAML must be a world or a graph."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "simulations").symlink_to(ROOT / "simulations")
     names = {}
@@ -35,14 +35,14 @@ def test_examples_run(page, tmp_path, monkeypatch):
         assert stop.value.code == 0, arguments
 
     for kind, text in examples(page):
-        if kind == "python":
+        if named := re.match(r"# (\S+\.(?:yaml|py))\n", text):
+            Path(named[1]).write_text(text, "utf-8")
+        elif kind == "python":
             exec(text, names)
         elif kind == "sh":
             for line in COMMAND.findall(text.replace("\\\n", " ")):
                 words = shlex.split(line, comments=True)
                 run(*words, *["--jobs", "1"] * (words[0] in ("compare", "reproduce")))
-        elif named := re.match(r"# (\S+\.yaml)\n", text):
-            Path(named[1]).write_text(text, "utf-8")
         else:
             Path("example.yaml").write_text(text, "utf-8")
             run("show", "example.yaml")

@@ -10,16 +10,19 @@ STEP = 10_000
 
 
 def ours(columns, model):
+    from dataclasses import replace
+
     import pandas as pd
 
     import adworlds
+    from adworlds.data.dataset import Dataset
     from adworlds.graph.features import feature_set
-    from adworlds.models.fit import Task
-    from adworlds.models.registry import model_named
     from adworlds.response.estimands import Contrast, effects
+    from adworlds.study.methods import model_named
 
-    graph = adworlds.load_world("edtech").graph
-    fit = model_named(model)(Task(pd.DataFrame(columns), graph, feature_set(graph, "causal")))
+    world = adworlds.load_world("edtech")
+    data = Dataset.of(pd.DataFrame(columns), world.graph_file)
+    fit = model_named(model)(replace(data, features=feature_set(world.graph, "causal")))
 
     def work():
         # A copy has nothing cached from the last run.

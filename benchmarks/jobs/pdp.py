@@ -13,15 +13,20 @@ SIZES = ((2_000, 3), (50_000, 3), (2_000, 10))
 
 
 def _fit(rows):
-    from adworlds.models.boosting import DEFAULT_ROUNDS, BoostedFit
-    from adworlds.models.inputs import Column, Inputs
+    import pandas as pd
 
-    names = tuple(f"f{index}" for index in range(rows.shape[1]))
+    from adworlds.data.dataset import Dataset
+    from adworlds.graph.file import graph_from
+    from adworlds.models.boosting import DEFAULT_ROUNDS, BoostedFit
+    from adworlds.models.fit import Inputs
+
+    names = [f"f{index}" for index in range(rows.shape[1])]
     sales = (
         np.sqrt(rows).sum(axis=1) + rows[:, 0] * rows[:, 1] + np.random.default_rng(1).normal(size=len(rows))
     )
-    inputs = Inputs(tuple(Column(name, name) for name in names), rows, names, rows)
-    return BoostedFit(inputs, sales, {"nthread": 1}, DEFAULT_ROUNDS)
+    graph = graph_from("pdp", {"outcome": "sales", "channels": names, "parents": {"sales": names}})
+    data = Dataset.of(pd.DataFrame(rows, columns=names).assign(sales=sales), graph)
+    return BoostedFit(Inputs.of(data), {"nthread": 1}, DEFAULT_ROUNDS)
 
 
 def ours(rows, saved, grids):

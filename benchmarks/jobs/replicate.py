@@ -15,21 +15,24 @@ SIZES = ((180, 180), (1826, 1826), (1826, 100))
 
 
 def ours(columns, background):
+    from dataclasses import replace
+
     import pandas as pd
 
     import adworlds
+    from adworlds.data.dataset import Dataset
     from adworlds.graph.features import feature_set
-    from adworlds.models.fit import Task
-    from adworlds.models.registry import model_named
     from adworlds.response.estimands import Contrast, effects
     from adworlds.shapley import attribute
+    from adworlds.study.methods import model_named
 
-    table, graph = pd.DataFrame(columns), adworlds.load_world("edtech").graph
+    table, world = pd.DataFrame(columns), adworlds.load_world("edtech")
 
     def work():
-        tasks = {name: Task(table, graph, feature_set(graph, name)) for name in FEATURES}
-        lines = [model_named("linear")(task) for task in tasks.values()]
-        forests = [model_named("xgboost")(tasks[name]) for name in BOOSTED]
+        data = Dataset.of(table, world.graph_file)
+        datasets = {name: replace(data, features=feature_set(world.graph, name)) for name in FEATURES}
+        lines = [model_named("linear")(each) for each in datasets.values()]
+        forests = [model_named("xgboost")(datasets[name]) for name in BOOSTED]
         answer = {
             "ate": [effects(fit, [Contrast("spend", "ate", STEP)]).estimate[0] for fit in lines + forests]
         }

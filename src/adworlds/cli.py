@@ -3,7 +3,7 @@
 import atexit
 import csv
 import gc
-import json as json_module
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
+import adworlds
 from adworlds.errors import InputError
 
 app = typer.Typer(
@@ -26,6 +27,11 @@ WorldName = Annotated[str, typer.Argument(metavar="WORLD", help="A bundled world
 Folder = Annotated[Path, typer.Option("--out", help="The folder to write to.")]
 Seed = Annotated[int, typer.Option(min=0, help="Sets every random draw.")]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes; by default, one for each core.")]
+Names = list[str] | None
+Plugin = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.py", help="A Python file that defines your own `models` or `readings`."),
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Fit on this Dask cluster, such as tcp://host:8786.")
 ]
@@ -51,7 +57,6 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented copy of a world, to edit."""
-    import adworlds
     from adworlds.files.documents import read_text
     from adworlds.files.output import staged
     from adworlds.world.template import commented
@@ -70,26 +75,22 @@ def new(
 @app.command()
 def show(
     name: Annotated[str, typer.Argument(metavar="WORLD_OR_GRAPH", help="A world, or a graph file.")],
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     figure: Annotated[Path | None, typer.Option(help="Also draw the graph, as .png, .svg or .pdf.")] = None,
 ) -> None:
     """Show the graph, each node's role and the adjustment set; for a world, also the truth."""
     from adworlds.report.text import description_lines
-    from adworlds.study.description import describe
     from adworlds.world.world import load_world_or_graph
 
     _check_ending(figure, ".png", ".svg", ".pdf")
     subject = load_world_or_graph(name)
-    found = describe(subject)
+    found = adworlds.describe(subject)
     if figure:
-        from adworlds.api.show import draw_graph
         from adworlds.files.output import staged
 
         with staged(figure.parent) as folder:
-            draw_graph(subject).save(folder / figure.name)
-    print(
-        json_module.dumps(found, indent=2, allow_nan=False) if json else "\n".join(description_lines(found))
-    )
+            adworlds.draw_graph(subject).save(folder / figure.name)
+    print(json.dumps(found, indent=2, allow_nan=False) if as_json else "\n".join(description_lines(found)))
     _warn(found["notes"])
 
 
@@ -102,10 +103,9 @@ def simulate(
 ) -> None:
     """Write one data set: the date and the observed nodes."""
     from adworlds.files.output import staged, write_sample
-    from adworlds.world.world import load_world
 
     _check_ending(out, ".csv", ".parquet")
-    table = load_world(world).simulate(seed, periods)
+    table = adworlds.load_world(world).simulate(seed, periods)
     with staged(out.parent) as folder:
         write_sample(table, folder / out.name)
     print(f"Wrote {len(table):,} rows to {out}")
@@ -117,31 +117,26 @@ def compare(
     out: Folder,
     replicates: Annotated[int, typer.Option(help="Simulated data sets.")] = 50,
     seed: Seed = 0,
-    models: Annotated[list[str] | None, typer.Option(help="Such as linear,xgboost_tuned,graph.")] = None,
-    features: Annotated[list[str] | None, typer.Option(help="Of spend_only,causal,predictive.")] = None,
-    readings: Annotated[list[str] | None, typer.Option(help="Such as pdp,shap_slope.")] = None,
+    models: Annotated[Names, typer.Option(help="Such as linear,xgboost_tuned,graph.")] = None,
+    features: Annotated[Names, typer.Option(help="Of spend_only,causal,predictive.")] = None,
+    readings: Annotated[Names, typer.Option(help="Such as pdp,shap_slope.")] = None,
     bootstrap: Annotated[int | None, typer.Option(help="Refits that give every model an interval.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    plugin: Plugin = None,
 ) -> None:
     """Score every method on one world: summary.csv, regret.csv, figures and report.html."""
     from adworlds.files.documents import validated
     from adworlds.study.settings import StudySettings
-    from adworlds.world.world import load_world
 
     # A fault in the file or the counts shows before the modelling libraries take seconds to load.
-    loaded = load_world(world)
+    loaded = adworlds.load_world(world)
     loaded.simulate(seed)
-    validated(
-        StudySettings, {"replicates": replicates, "methods": [{"models": "any", "bootstrap": bootstrap}]}
-    )
-    import adworlds
+    methods = [{"models": "any", "bootstrap": bootstrap}]
+    validated(StudySettings, {"replicates": replicates, "methods": methods})
 
-    given = {"models": models, "features": features, "readings": readings}
-    chosen: dict[str, Any] = {
-        key: ",".join(names).replace(",", " ").split() for key, names in given.items() if names
-    }
-    chosen |= {"bootstrap": bootstrap, "jobs": jobs, "scheduler": scheduler}
+    chosen = _names(models=models, features=features, readings=readings)
+    chosen |= {"bootstrap": bootstrap, "jobs": jobs, "scheduler": scheduler, "plugin": plugin}
     with _resumable(out):
         found = adworlds.compare(loaded, replicates, seed, out=out, progress=True, **chosen)
     print(*found.answers, f"Open {out / 'report.html'}", sep="\n\n")
@@ -152,14 +147,20 @@ def compare(
 def reproduce(
     out: Folder,
     studies: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[STUDY]...", help="Names or files; by default, all bundled."),
+        Names, typer.Argument(metavar="[STUDY]...", help="Names or files; by default, all bundled.")
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Run few replicates.")] = False,
     redraw: Annotated[bool, typer.Option("--redraw", help="Fit nothing: use the tables in --out.")] = False,
     against: Annotated[Path | None, typer.Option(help="A results folder to check agreement with.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    models: Annotated[
+        Names, typer.Option(help="Models to add to the study, or to give a new reading.")
+    ] = None,
+    readings: Annotated[
+        Names, typer.Option(help="Readings of those models; by default, the study's.")
+    ] = None,
+    plugin: Plugin = None,
 ) -> None:
     """Run studies: tables/, figures/ and manifest.json."""
     from adworlds.study.settings import read_study
@@ -167,7 +168,6 @@ def reproduce(
     # A fault in a file shows before the modelling libraries take seconds to load.
     for study in studies or ():
         read_study(study, quick)
-    import adworlds
     from adworlds.report.manifest import studies_in
     from adworlds.report.text import agreement_lines, finding_lines
     from adworlds.study.agreement import agreement
@@ -178,10 +178,10 @@ def reproduce(
         raise InputError(
             f"{against}: the run would replace the tables that it is checked against; choose another --out"
         )
+    chosen = _names(models=models, readings=readings)
+    chosen |= {"scheduler": scheduler, "plugin": plugin}
     with _resumable(out):
-        reports = adworlds.reproduce(
-            studies or (), out, quick, jobs, progress=True, redraw=redraw, scheduler=scheduler
-        )
+        reports = adworlds.reproduce(studies or (), out, quick, jobs, progress=True, redraw=redraw, **chosen)
     written = studies_in(out)
     entries = {name: written[name] for name in reports}
     print(*finding_lines(entries, out), sep="\n")
@@ -213,36 +213,23 @@ def analyze(
     out: Folder,
     graph: Annotated[Path | None, typer.Option(help="The graph file that says what causes what.")] = None,
     outcome: Annotated[str | None, typer.Option(help="With no graph: the column to explain.")] = None,
-    channels: Annotated[list[str] | None, typer.Option(help="With no graph: spend, as TV,Radio.")] = None,
-    controls: Annotated[list[str] | None, typer.Option(help="With no graph: other causes.")] = None,
+    channels: Annotated[Names, typer.Option(help="With no graph: spend, as TV,Radio.")] = None,
+    controls: Annotated[Names, typer.Option(help="With no graph: other causes.")] = None,
     date: Annotated[str | None, typer.Option(help="With no graph: the column of dates.")] = None,
     group: Annotated[str | None, typer.Option(help="With no graph: a panel's regions.")] = None,
     margin: Annotated[float | None, typer.Option(help="Profit for each unit of the outcome.")] = None,
     total: Annotated[float | None, typer.Option(help="Spend a period to share; by default, today's.")] = None,
-    what_if: Annotated[list[str] | None, typer.Option(help='A plan to price: "TV=+20%,Radio=-500".')] = None,
+    what_if: Annotated[Names, typer.Option(help='A plan to price: "TV=+20%,Radio=-500".')] = None,
     sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark, if in doubt: . or ,")] = None,
     date_order: Annotated[str | None, typer.Option(help="If in doubt: dmy or mdy.")] = None,
 ) -> None:
     """Advise on your own table: effects.csv, budget.csv, figures, a twin world and report.html."""
-    import adworlds
 
-    found = adworlds.analyze(
-        table,
-        graph,
-        out,
-        outcome=outcome,
-        channels=_column_names(channels),
-        controls=_column_names(controls),
-        date=date,
-        group=group,
-        margin=margin,
-        total=total,
-        what_if=what_if or (),
-        sheet=sheet,
-        decimal=decimal,
-        date_order=date_order,
-    )
+    # No other local exists yet, so these are just the arguments, which `adworlds.analyze` shares.
+    options: dict[str, Any] = locals() | {"what_if": what_if or ()}
+    options |= {"channels": _column_names(channels), "controls": _column_names(controls)}
+    found = adworlds.analyze(**options)
     print(*found.answers, f"Open {out / 'report.html'}", sep="\n\n")
     _warn(found.notes)
 
@@ -266,7 +253,12 @@ def _cause(error: Exception) -> str:
     return "out of memory" if isinstance(error, MemoryError) else str(error)
 
 
-def _column_names(options: list[str] | None) -> list[str]:
+def _names(**options: Names) -> dict[str, Any]:
+    """Each option that was given, as a list of the names between its commas."""
+    return {key: ",".join(names).replace(",", " ").split() for key, names in options.items() if names}
+
+
+def _column_names(options: Names) -> list[str]:
     """Names parted by commas, as in a CSV header: one that holds a comma goes in double quotes."""
     rows = csv.reader(options or (), skipinitialspace=True)
     return [name.strip() for row in rows for name in row if name.strip()]

@@ -6,11 +6,27 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the cause, in a line or two."""
+    """Input that cannot be used.
+
+    Parameters
+    ----------
+    message : str
+        It names the cause, in a line or two.
+
+    Examples
+    --------
+    >>> adworlds.load_world("edtec")
+    Traceback (most recent call last):
+    adworlds.errors.InputError: unknown world 'edtec'; did you mean 'edtech'?
+    """
 
 
 class FitError(InputError):
     """A model cannot be fitted to these rows. A study counts it as a failed fit."""
+
+
+class NoAnswer(InputError):
+    """A reading asks for an ability that the model lacks. A study marks it, and counts no failure."""
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:

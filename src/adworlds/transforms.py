@@ -1,6 +1,7 @@
 """Carry-over and saturation: one definition for the simulator and the models. Time is the last axis."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from adworlds.arrays import Array
 
 # A weight below this share of the largest leaves no trace.
 NEGLIGIBLE = 1e-10
+# Carry-over is followed until less than this share of it is still to come.
+FADED = 1e-6
 
 
 def adstock_reach(decay: float, length: int | None = None, delay: float = 0) -> int:
@@ -39,6 +42,21 @@ def adstock(
     if length is None and delay == 0:
         return level + lfilter([1 - decay], [1, -decay], x - level)
     return level + lfilter(adstock_weights(decay, length, delay), [1], x - level)
+
+
+def filtered(x: Array, weights: Sequence[float] | Array) -> Array:
+    """Σ weights[k] × x[t − k] for one series, which is 0 before its first period."""
+    return np.convolve(x, weights)[: len(x)]
+
+
+def weighted_history(x: Array, weights: Sequence[float] | Array, series: Sequence[slice]) -> Array:
+    """The same for weights that sum to 1, within each run of rows, before which x is at that run's mean."""
+    return np.concatenate([x[rows].mean() + filtered(x[rows] - x[rows].mean(), weights) for rows in series])
+
+
+def fading(weights: Sequence[float] | Array) -> int:
+    """The lag after which all the weight that is left is under FADED."""
+    return max(int(np.count_nonzero(np.cumsum(np.abs(weights)[::-1]) > FADED)) - 1, 0)
 
 
 def lag(x: Array, k: int = 1, before: Array | float | None = None) -> Array:

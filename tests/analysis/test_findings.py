@@ -9,14 +9,15 @@ import pytest
 import statsmodels.api as sm
 
 import adworlds
-from adworlds.analysis.identification import identifies
-from adworlds.analysis.model import fitted
-from adworlds.analysis.sensitivity import robustness
+from adworlds.analysis.checks import robustness_value
 from adworlds.files.bundled import FOLDER
 from adworlds.graph.causal import CausalGraph
 from adworlds.graph.file import graph_from
 from adworlds.models.media_mix.fit import MediaMixFit
+from adworlds.response.estimands import change
 from adworlds.response.plans import Plans
+from adworlds.workflow import recommended
+from adworlds.workflow.identification import identifies
 from adworlds.world.truth import best_budgets
 
 RETURNS = {"a": 3.0, "b": 1.5, "c": 0.5}
@@ -259,14 +260,14 @@ def test_a_shuffled_panel_of_very_different_groups():
 
 
 def test_a_shared_design_prices_plans_as_whole_inputs_do(plain):
-    quick = fitted(plain.data, plain.strategy).response
+    quick = recommended(plain.data)
     # One plan that moves a control makes every plan of its batch build its own design.
-    slow = MediaMixFit(quick.table, quick.target, replace(quick.form, levers=(*RETURNS, "z")))
+    slow = MediaMixFit(quick.data, replace(quick.form, levers=(*RETURNS, "z")))
     scale = np.array([[1, 0, 2, 1], [0.5, 1, 1, 1], [1, 1, 1, 2]])
     plans = Plans(scale, np.array([[0, 40, 0, 0], [5, 0, 0.0, 0], [0, 0, 0, 0]]))
     of_spend = Plans(plans.scale[:2, :3], plans.shift[:2, :3])
     assert np.allclose(quick.outcomes(of_spend), slow.outcomes(plans)[:2])
-    assert np.allclose(quick.gradient(of_spend), slow.gradient(plans)[:2])
+    assert np.allclose(change(quick.gradient(of_spend)), change(slow.gradient(plans)[:2]))
 
 
 def test_a_forgotten_arrow_is_found_and_a_right_graph_passes(plain):
@@ -292,7 +293,7 @@ def test_a_confounder_of_the_stated_strength_removes_the_estimate():
     x = rng.normal(size=200)
     y = 0.4 * x + rng.normal(size=200)
     short = sm.OLS(y, sm.add_constant(x)).fit()
-    share = robustness(short.tvalues[1], short.df_resid)
+    share = robustness_value(short.tvalues[1], short.df_resid)
     axes = np.linalg.qr(np.column_stack([np.ones(200), x, y, rng.normal(size=200)]))[0][:, 1:]
     axes *= np.sign([x @ axes[:, 0], y @ axes[:, 1], 1])
     hidden = axes @ [np.sqrt(share), np.sqrt((1 - share) * share), 1 - share]

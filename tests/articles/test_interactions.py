@@ -5,7 +5,7 @@ import pytest
 import adworlds
 from adworlds.api.figures import drawings
 from adworlds.articles.cases import Context, study_world
-from adworlds.articles.interactions import screen, screen_data
+from adworlds.articles.interactions import screen
 from adworlds.articles.interactions import tables as interactions
 from adworlds.articles.interactions.screen import Rule
 from adworlds.study.workers import Workers
@@ -93,10 +93,10 @@ def test_the_study_runs_without_outside_data_and_says_so(write, tmp_path, monkey
 
 
 def test_the_chapters_data_give_scores_and_no_rows(outside_data):
-    for file, _ in screen_data.DATA_SETS.values():
+    for file, _ in interactions.DATA_SETS.values():
         outside_data(file)
     context = Context(True, 9001, Workers(1), {}, [])
-    pairs = screen_data.screened_data(context)["data_pairs"]
+    pairs = interactions.screened_data(context)["data_pairs"]
     assert not context.notes
     assert pairs.groupby("data").size().to_dict() == {"cars": 11 * 10 / 2, "coupons": 22 * 21 / 2}
     assert list(pairs.columns) == ["data", "first", "second", "signed", "absolute", "unit_free", "limit"]

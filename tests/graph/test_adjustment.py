@@ -8,8 +8,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from adworlds.graph.adjustment import _Criterion, adjustment_set, is_identified
+from adworlds.data.dataset import Dataset
 from adworlds.graph.causal import CausalGraph
+from adworlds.graph.features import Features, _Criterion, adjustment_set
+from adworlds.workflow.identification import strategy_for
 
 
 def is_valid(graph, controls):
@@ -66,18 +68,6 @@ class LinearWorld:
     def adjusted(self, controls):
         return [each[: len(self.x)] for each in self.regression(self.y, [*self.x, *map(int, controls)])]
 
-    def by_nodes(self):
-        """The effects from one regression a node, on its parents, with hidden ones replaced by theirs."""
-        weights, graph = np.zeros((7, 7)), self.graph
-        for node in graph.observed:
-            hidden = nx.ancestors(graph.arrows.subgraph({node, *graph.hidden}), node)
-            parents = [
-                int(each) for each in {cause for cause, _ in graph.arrows.in_edges({node, *hidden})} - hidden
-            ]
-            if parents:
-                weights[parents, int(node)] = self.regression(int(node), parents)[0]
-        return self.effects(weights)
-
 
 @pytest.fixture(scope="module")
 def worlds():
@@ -115,11 +105,21 @@ def test_with_nothing_hidden_no_valid_set_is_more_precise(worlds):
     assert compared > 50
 
 
-def test_what_is_identified_without_a_valid_set_is_found_node_by_node(worlds):
-    beyond = [each for each in worlds if adjustment_set(each.graph) is None and is_identified(each.graph)]
-    assert len(beyond) > 20
-    for world in beyond:
-        np.testing.assert_allclose(world.by_nodes(), world.truth, atol=1e-9)
+def strategy_of(graph):
+    return strategy_for(Dataset(None, graph, None, Features(graph.channels)))
+
+
+def test_the_workflow_finds_the_effect_of_every_channel_that_it_does_not_hold(worlds):
+    beyond = 0
+    for world in worlds:
+        strategy, weights = strategy_of(world.graph), np.zeros((7, 7))
+        for node, inputs in strategy.equations.items():
+            if columns := [int(each) for each in inputs]:
+                weights[columns, int(node)] = world.regression(int(node), columns)[0]
+        kept = [str(each) not in strategy.held for each in world.x]
+        np.testing.assert_allclose(world.effects(weights)[kept], world.truth[kept], atol=1e-9)
+        beyond += any(kept) and adjustment_set(world.graph) is None
+    assert beyond > 20
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_what_is_identified_without_a_valid_set_is_found_node_by_node(worlds):
 def test_the_chosen_set(graph_of, edges, channels, hidden, chosen, identified):
     graph = graph_of(edges, channels, hidden)
     assert adjustment_set(graph) == chosen
-    assert is_identified(graph) == identified
+    assert (not strategy_of(graph).held) == identified
 
 
 def test_a_mediator_its_consequence_and_half_a_loop_are_refused(graph_of):

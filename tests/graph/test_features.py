@@ -3,9 +3,8 @@
 import pytest
 
 from adworlds import InputError
-from adworlds.graph.causal import Timing
+from adworlds.graph.causal import Timing, roles
 from adworlds.graph.features import feature_set
-from adworlds.graph.roles import roles
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from adworlds import InputError, load_graph
-from adworlds.graph.adjustment import adjustment_set
+from adworlds.graph.features import adjustment_set
 
 GOOD = "outcome: y\nchannels: [tv]\nparents:\n  y: [tv, price]\n"
 

@@ -4,25 +4,25 @@ import numpy as np
 import pytest
 
 from adworlds.models.bootstrap import Bootstrapped
-from adworlds.models.registry import MODELS, model_named
 from adworlds.response.estimands import contrasts, effects
-from adworlds.response.plans import Plans, quick_means
+from adworlds.response.plans import Plans, mean_outcomes
+from adworlds.study.methods import MODELS, model_named
 
 
 @pytest.fixture(scope="module", params=list(MODELS))
-def fitted(request, make_task):
-    task = make_task("seasonal_budget", periods=500)
-    return task, model_named(request.param), model_named(request.param)(task)
+def fitted(request, make_data):
+    data = make_data("seasonal_budget", periods=500)
+    return data, model_named(request.param), model_named(request.param)(data)
 
 
 def test_todays_plan_gives_its_predictions(fitted):
-    task, _, fit = fitted
-    assert fit.outcomes(Plans.scaling([1]))[0] == pytest.approx(fit.predict(task.table), rel=1e-6)
+    data, _, fit = fitted
+    assert fit.outcomes(Plans.scaling([1]))[0] == pytest.approx(fit.predict(data.table), rel=1e-6)
 
 
 def test_columns_are_read_by_name(fitted):
-    task, _, fit = fitted
-    assert fit.predict(task.table.iloc[:, ::-1]) == pytest.approx(fit.predict(task.table))
+    data, _, fit = fitted
+    assert fit.predict(data.table.iloc[:, ::-1]) == pytest.approx(fit.predict(data.table))
 
 
 def test_it_recovers_an_easy_effect(fitted):
@@ -32,20 +32,20 @@ def test_it_recovers_an_easy_effect(fitted):
 
 
 def test_a_second_fit_is_the_same(fitted):
-    task, model, fit = fitted
-    assert np.array_equal(model(task).predict(task.table), fit.predict(task.table))
+    data, model, fit = fitted
+    assert np.array_equal(model(data).predict(data.table), fit.predict(data.table))
 
 
 def test_the_bootstrap_gives_it_an_interval(fitted):
-    task, _, fit = fitted
-    found = effects(Bootstrapped(fit, task, 4), contrasts({"spend": 4000.0}, ["ate"]))
+    data, model, fit = fitted
+    found = effects(Bootstrapped(fit, model, data, 4), contrasts({"spend": 4000.0}, ["ate"]))
     assert found.low[0] < found.estimate[0] < found.high[0]
     assert 0.005 < found.se[0] < 0.6
 
 
 def test_its_quick_means_are_the_means_of_its_outcomes(fitted):
-    task, _, fit = fitted
+    data, model, fit = fitted
     plans = Plans.moving(0, 1, scale=[0, 0, 0.8, 1, 1.3], shift=[0, 30_000, 0, 4000, 0])
-    for response in (fit, Bootstrapped(fit, task, 2)):
-        means = quick_means(response, plans)
-        assert means is None or means == pytest.approx(fit.outcomes(plans).mean(axis=1), rel=1e-6)
+    for response in (fit, Bootstrapped(fit, model, data, 2)):
+        means = mean_outcomes(response, plans)
+        assert means == pytest.approx(fit.outcomes(plans).mean(axis=1), rel=1e-6)

@@ -7,9 +7,11 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold
 from xgboost import XGBRegressor
 
+from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
+from adworlds.graph.file import graph_from
 from adworlds.models.dml import FOLDS, ROUNDS, SETTINGS, PartiallyLinear
-from adworlds.models.inputs import Column, Inputs
+from adworlds.models.fit import Inputs
 from adworlds.response.estimands import contrasts, effects
 
 RNG = np.random.default_rng(0)
@@ -29,8 +31,8 @@ class LineThenTrees(RegressorMixin, BaseEstimator):
 
 
 def fitted(channels, controls=(), rows=1000):
-    columns = [Column(name, name) for name in (*channels, *controls)]
-    fit = PartiallyLinear(Inputs.of(TABLE[:rows], channels, columns), SALES[:rows])
+    graph = graph_from("", {"outcome": "y", "channels": channels, "parents": {"y": [*channels, *controls]}})
+    fit = PartiallyLinear(Inputs.of(Dataset.of(TABLE.assign(y=SALES)[:rows], graph)))
     return fit, effects(fit, contrasts(dict.fromkeys(channels, 1.0), ["ate"]))
 
 

@@ -9,17 +9,19 @@ import pytest
 from scipy.optimize import least_squares
 
 import adworlds
+from adworlds.data.columns import Column
+from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
 from adworlds.graph.features import feature_set
+from adworlds.graph.file import graph_from
 from adworlds.models.bootstrap import Bootstrapped
-from adworlds.models.fit import Fit, Task
-from adworlds.models.inputs import Column
+from adworlds.models.fit import RowWise
 from adworlds.models.media_mix import media_mix
 from adworlds.models.media_mix.fit import Form, MediaMixFit
 from adworlds.models.media_mix.solver import Point
-from adworlds.models.registry import model_named
-from adworlds.response.estimands import contrasts, effects, plan_pairs
-from adworlds.response.plans import Plans
+from adworlds.response.estimands import change, contrasts, effects, plan_pairs
+from adworlds.response.plans import WHOLE_TABLE, Plans, Window
+from adworlds.study.methods import model_named
 from adworlds.world.noise import Noise
 from adworlds.world.truth import steps, true_effects
 
@@ -53,18 +55,22 @@ def wanted(world):
     return contrasts(steps(world))
 
 
-def task_of(world, table):
-    return Task(table, world.graph, feature_set(world.graph, "causal"))
+def data_of(world, table):
+    return replace(Dataset.of(table, world.graph_file), features=feature_set(world.graph, "causal"))
 
 
-def fit_of(table, channels, target, **settings):
-    return MediaMixFit(table, np.asarray(target, float), Form(tuple(channels), **settings))
+def fit_of(table, channels, target, date=None, **settings):
+    graph = graph_from(
+        "", {"outcome": "y", "channels": [*channels], "parents": {"y": [*channels]}, "date": date}
+    )
+    data = Dataset.of(table.assign(y=np.asarray(target, float)), graph)
+    return MediaMixFit(data, Form("y", tuple(channels), **settings))
 
 
 def test_intervals_cover_the_truth_and_a_dead_channel_stays_dead(world, wanted):
     truth = true_effects(world, wanted).value
     found = [
-        effects(media_mix(task_of(world, table)), wanted) for table in world.samples(Noise(1, range(100)))
+        effects(media_mix(data_of(world, table)), wanted) for table in world.samples(Noise(1, range(100)))
     ]
     covered = np.array([(each.low <= truth) & (truth <= each.high) for each in found])
     assert 0.9 <= covered.mean() <= 0.98
@@ -76,35 +82,40 @@ def test_intervals_cover_the_truth_and_a_dead_channel_stays_dead(world, wanted):
 
 
 @pytest.mark.parametrize("saturation", ["hill", "exponential"])
-def test_the_analytic_gradient_matches_a_numerical_one(world, wanted, saturation):
+@pytest.mark.parametrize("window", [None, WHOLE_TABLE, Window(np.arange(156) % 70 < 20)])
+def test_the_analytic_gradient_matches_a_numerical_one(world, wanted, saturation, window):
     table = world.simulate()
     table["dead"] -= 4000
     fit = fit_of(table, world.channels, table["sales"], date="date", saturation=saturation)
-    plans = plan_pairs(fit.channels, wanted)
+    plans = plan_pairs(fit.channels, wanted, window)
 
     def moved_to(parameters):
         moved = copy.copy(fit)
         moved.solution = copy.copy(fit.solution)
-        moved.solution.point = point = Point(fit.solution.problem, parameters)
+        moved.solution.point = point = Point(fit.solution.posterior, parameters)
         moved.equation = point.equation
         matrix = fit.inputs.matrix.copy()
         matrix[:, :3] = point.carried * fit.spend_unit
-        moved.inputs = replace(fit.inputs, matrix=matrix)
+        moved.inputs = replace(
+            fit.inputs,
+            matrix=matrix,
+            columns=(*map(Column.carried, fit.channels, point.equation.decay), *fit.inputs.columns[3:]),
+        )
         return moved
 
     def means(parameters):
-        return moved_to(parameters).outcomes(plans).mean(axis=1)
+        return change(moved_to(parameters).outcomes(plans).mean(axis=1))
 
     inside = fit.equation.parameters + 0.05
-    numerical = [(means(inside + step) - means(inside - step)) / 2e-6 for step in 1e-6 * np.eye(len(inside))]
-    free = np.not_equal(*fit.solution.problem.prior[2:])
-    analytic = moved_to(inside).gradient(plans).T
+    numerical = [(means(inside + step) - means(inside - step)) / 2e-5 for step in 1e-5 * np.eye(len(inside))]
+    free = np.not_equal(*fit.solution.posterior.prior[2:])
+    analytic = change(moved_to(inside).gradient(plans)).T
     np.testing.assert_allclose(analytic[free], np.array(numerical)[free], rtol=1e-4, atol=0.01)
 
 
 def test_scipy_finds_no_better_point(world):
-    solution = media_mix(task_of(world, world.simulate())).solution
-    problem, variances = solution.problem, solution.variances
+    solution = media_mix(data_of(world, world.simulate())).solution
+    problem, variances = solution.posterior, solution.variances
 
     def terms(parameters):
         point = Point(problem, parameters)
@@ -129,11 +140,11 @@ def test_roi_counts_the_carry_over_that_falls_after_the_last_row():
 
 def test_the_same_answer_in_cents_and_in_millions(world, wanted):
     table = world.simulate()
-    found = effects(media_mix(task_of(world, table)), wanted)
+    found = effects(media_mix(data_of(world, table)), wanted)
     for unit in (100, 1e-6):
         money = table.assign(**{name: table[name] * unit for name in (*world.channels, "sales", "price")})
         scaled = [replace(each, step=each.step and each.step * unit) for each in wanted]
-        again = effects(media_mix(task_of(world, money)), scaled)
+        again = effects(media_mix(data_of(world, money)), scaled)
         np.testing.assert_allclose([again.estimate, again.se], [found.estimate, found.se], atol=1e-5)
 
 
@@ -151,16 +162,16 @@ def test_dates_alone_remove_a_seasonal_confounder(world, wanted):
 
 def test_inputs_have_one_column_a_channel_and_predict_fresh_rows(world):
     table, fresh = world.simulate(), world.simulate(seed=1)
-    fit = media_mix(task_of(world, table))
+    fit = media_mix(data_of(world, table))
     assert fit.inputs.membership.sum(axis=1).tolist() == [1, 1, 1]
     np.testing.assert_allclose(fit.predict(table), fit.evaluate(fit.inputs.matrix))
     assert np.std(fit.predict(fresh) - fresh["sales"]) < 1.25 * 2000
 
 
 def test_the_bootstrap_agrees_with_the_delta_method(world, wanted):
-    task = task_of(world, world.simulate())
-    fit = media_mix(task)
-    assert effects(Bootstrapped(fit, task, 30), wanted).se[4] == pytest.approx(
+    data = data_of(world, world.simulate())
+    fit = media_mix(data)
+    assert effects(Bootstrapped(fit, media_mix, data, 30), wanted).se[4] == pytest.approx(
         effects(fit, wanted).se[4], rel=0.5
     )
 
@@ -183,10 +194,8 @@ def test_an_impossible_fit_is_named(target, message):
         fit_of(pd.DataFrame({"x": np.arange(len(target))}), ["x"], target)
 
 
-def test_plans_on_a_shared_design_equal_those_on_rebuilt_rows(make_task):
-    task = make_task("carryover")
-    quick, slow = (model_named("media_mix")(task) for _ in range(2))
-    slow._baseline_moves = True
-    plans = Plans(np.array([[1, 0, 2], [0.5, 1, 1.0]]), np.array([[0, 400, 0], [50, 0, 0.0]]))
-    assert quick.outcomes(plans) == pytest.approx(Fit.outcomes(quick, plans))
-    assert quick.gradient(plans) == pytest.approx(slow.gradient(plans))
+def test_plans_on_a_shared_design_equal_those_on_rebuilt_rows(make_data):
+    data = make_data("carryover")
+    fit = model_named("media_mix")(data)
+    plans = Plans(np.array([[1, 0, 2], [0.5, 1, 1.0]]), np.array([[0, 400, 0], [50, 0, 0.0]]), WHOLE_TABLE)
+    assert fit.outcomes(plans) == pytest.approx(RowWise.outcomes(fit, plans))

@@ -95,7 +95,8 @@ def test_contributions_effects_and_curves_match_the_truth(model):
     assert np.std(parts["TV"] - LIFT) < 0.05 * LIFT.std()
     roi = model.effects().set_index(["channel", "estimand"]).loc["TV", "roi"]
     assert roi["low"] < LIFT.sum() / X["TV"].sum() < roi["high"] < 2 * roi["low"]
-    assert parts["TV"].sum() / X["TV"].sum() == pytest.approx(roi["estimate"])
+    # The rows' contributions hold what carried into the table, and the ROI what carries out of it.
+    assert parts["TV"].sum() / X["TV"].sum() == pytest.approx(roi["estimate"], rel=0.02)
     curve = model.response_curves().query("channel == 'Radio'")
     assert (100 * curve["spend"] / (curve["spend"] + 50)).between(curve["low"], curve["high"]).all()
 
@@ -179,3 +180,8 @@ def test_without_carryover_or_dates_the_order_of_rows_changes_no_estimate():
         return model.fit(table.iloc[:, :-1], table["sales"]).effects()["estimate"].tolist()
 
     assert estimates(data.sort_values("sales", ignore_index=True)) == pytest.approx(estimates(data), rel=1e-3)
+
+
+def test_a_used_model_can_be_pickled(model):
+    before = model.effects()
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(model)).effects(), before)

@@ -3,17 +3,16 @@ import pytest
 import statsmodels.formula.api as smf
 
 import adworlds
+from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
-from adworlds.graph.features import feature_set
-from adworlds.models.fit import Task
-from adworlds.models.registry import model_named
 from adworlds.response.estimands import contrasts, effects
+from adworlds.study.methods import model_named
 from adworlds.world.noise import Noise
 from adworlds.world.truth import steps, true_effects
 
 
 def fitted(world, table):
-    return model_named("graph")(Task(table, world.graph, feature_set(world.graph, "causal")))
+    return model_named("graph")(Dataset.of(table, world.graph_file))
 
 
 def toy(write, nodes, hidden=()):

@@ -4,22 +4,26 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 import adworlds
-from adworlds.models.registry import model_named
-from adworlds.readings.cautious import cautious_budget
-from adworlds.readings.registry import READINGS
+from adworlds.data.dataset import Dataset
 from adworlds.readings.smoothing import KNOT_QUANTILES, line, smooth
 from adworlds.readings.threshold import flattening, seen_range, zero_crossing
-from adworlds.readings.views import view_of_fit, view_of_world
+from adworlds.readings.view import TrueView, view_of
 from adworlds.response.budgets import Problem
 from adworlds.response.estimands import contrasts, effects
 from adworlds.response.optimiser import best_budget
+from adworlds.study.methods import READINGS, model_named
+from adworlds.workflow.caution import cautious_budget
 
 SLOPES = contrasts({"a": 0.0, "b": 0.0}, ["marginal_roi"])
 
 
-def view(task, model):
-    fit = model_named(model)(task)
-    return view_of_fit(fit, task, fit)
+def view(data, model):
+    fit = model_named(model)(data)
+    return view_of(fit, data)
+
+
+def true_view(world):
+    return TrueView(world, Dataset.of(world.simulate(), world.graph_file), 0, 0)
 
 
 def problem_of(seen, name="free"):
@@ -27,19 +31,19 @@ def problem_of(seen, name="free"):
 
 
 @pytest.fixture(scope="module")
-def straight(make_task):
+def straight(make_data):
     """Channel a returns 3 and hardly varies; b returns 0.5 and varies a lot."""
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"a": rng.normal(100, 1, 200), "b": rng.normal(100, 20, 200)}).eval(
         "y = 50 + 3 * a + b / 2"
     )
-    return view(make_task(table, channels=("a", "b")), "linear")
+    return view(make_data(table, channels=("a", "b")), "linear")
 
 
 @pytest.mark.parametrize("name", READINGS)
 @pytest.mark.parametrize("model", ["glm", "media_mix", "graph"])
-def test_every_reading_gives_an_allowed_budget(make_task, name, model):
-    seen, reading = view(make_task("carryover"), model), READINGS[name]
+def test_every_reading_gives_an_allowed_budget(make_data, name, model):
+    seen, reading = view(make_data("carryover"), model), READINGS[name]
     (kind,) = reading.kinds(["interventional"])
     assert (reading.rule is None) != (reading.response is None)
     for problem in (problem_of(seen, each) for each in reading.problems):
@@ -102,7 +106,7 @@ def test_shap_is_plotted_against_adstocked_spend(write):
         "periods: 300\nchannels: [a, b]\noutcome: y\nnodes:\n  a: uniform(50, 150)\n  b: uniform(50, 150)\n"
     )
     world = adworlds.load_world(write(text + "  y: normal(adstock(a, 0.6) + 2 * b, 1)"))
-    seen = view_of_world(world, 0, 0)
+    seen = true_view(world)
     assert effects(READINGS["shap_slope"].response(seen, "interventional"), SLOPES).estimate == pytest.approx(
         [1, 2], rel=0.01
     )
@@ -112,24 +116,24 @@ def test_shap_is_plotted_against_adstocked_spend(write):
 
 def test_true_interventional_values_match_the_closed_form_of_a_product(write):
     text = "periods: 24\nchannels: [a, b]\noutcome: y\nnodes:\n  a: uniform(1, 3)\n  b: uniform(1, 3)\n  y: a * b"
-    seen = view_of_world(adworlds.load_world(write(text)), 0, 0)
+    seen = true_view(adworlds.load_world(write(text)))
     a, b = seen.exposure.T
     exact = (a * b.mean() - (a * b).mean() + a * b - a.mean() * b) / 2
     assert seen.shap("interventional")[:, 0] == pytest.approx(exact - exact.mean())
 
 
-def test_caution_moves_fully_on_strong_evidence_and_hardly_on_weak(make_task, straight):
+def test_caution_moves_fully_on_strong_evidence_and_hardly_on_weak(make_data, straight):
     assert cautious_budget(straight.response, problem_of(straight)) == pytest.approx([1.5, 0.5])
     rng = np.random.default_rng(2)
     table = pd.DataFrame({"a": rng.normal(100, 10, 100), "b": rng.normal(100, 10, 100)})
     noisy = view(
-        make_task(table.assign(y=table.sum(axis=1) + rng.normal(0, 200, 100)), channels=("a", "b")), "linear"
+        make_data(table.assign(y=table.sum(axis=1) + rng.normal(0, 200, 100)), channels=("a", "b")), "linear"
     )
     assert np.abs(best_budget(noisy.response, problem_of(noisy)) - 1) == pytest.approx(0.5)
     assert np.abs(cautious_budget(noisy.response, problem_of(noisy)) - 1).max() < 0.05
 
 
-def test_caution_keeps_the_budget_where_the_graph_identifies_nothing(make_task):
-    seen = view(make_task("hidden_demand"), "recommended")
+def test_caution_keeps_the_budget_where_the_graph_identifies_nothing(make_data):
+    seen = view(make_data("hidden_demand"), "recommended")
     assert best_budget(seen.response, problem_of(seen))[0] > 1.2
     assert READINGS["cautious"].rule(seen, None, problem_of(seen)).tolist() == [1]

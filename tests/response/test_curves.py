@@ -4,14 +4,14 @@ import pytest
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.inspection import partial_dependence
 
-from adworlds.models.regressor import Regressor
+from adworlds.models.adapters import Adapted
 from adworlds.response.curves import curves, spend_grid
 
 
-def test_pdp_and_ice_equal_scikit_learn_by_brute_force(make_task):
+def test_pdp_and_ice_equal_scikit_learn_by_brute_force(make_data):
     rng = np.random.default_rng(1)
     table = pd.DataFrame({"x": rng.uniform(0, 9, 80), "z": rng.normal(size=80)}).eval("y = x * z + x")
-    fit = Regressor(GradientBoostingRegressor(n_estimators=20))(make_task(table))
+    fit = Adapted(GradientBoostingRegressor(n_estimators=20))(make_data(table))
     ours = curves(fit, "x")
     theirs = partial_dependence(
         fit.estimator, table[["x", "z"]], ["x"], custom_values={"x": ours.grid}, method="brute", kind="both"

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adworlds.models.registry import model_named
 from adworlds.response.budgets import PROBLEMS, Problem
 from adworlds.response.optimiser import best_budget
+from adworlds.study.methods import model_named
 from adworlds.transforms import hill
 
 
@@ -71,8 +71,8 @@ def test_a_far_better_budget_is_found_beyond_a_dip(formula):
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_it_moves_on_the_steps_of_xgboost(make_task, name):
-    fit = model_named("xgboost")(make_task("carryover"))
+def test_it_moves_on_the_steps_of_xgboost(make_data, name):
+    fit = model_named("xgboost")(make_data("carryover"))
     problem = Problem.of(name, fit, [0.5, 1.5], 1.0)
     found = problem.profit(fit, best_budget(fit, problem))[0]
     assert found > problem.profit(fit, problem.today)[0] + 0.01 * problem.total

@@ -7,6 +7,8 @@ import pytest
 
 import adworlds
 from adworlds.study import estimates
+from adworlds.study.file import load_study
+from adworlds.study.keys import design_of
 
 WORLD = """
 periods: 60
@@ -86,12 +88,6 @@ def test_an_edit_that_changes_the_tables_is_refused(run, out, published, old, ne
     assert published(out) == before
 
 
-def test_a_manifest_without_a_design_opens_and_notes_any_edit(run, out):
-    change_entry(out, without=("design", "code"))
-    assert run(redraw=True).notes == []
-    assert "shop.yaml" in run("3 * a", "4 * a", redraw=True).notes[0]
-
-
 def test_a_study_with_methods_and_needs_is_not_fitted_again(run, out, monkeypatch):
     needs = "seed: 9000", "seed: 9000\nneeds: identities"
     tables = run(*needs, quick=True).tables
@@ -100,7 +96,7 @@ def test_a_study_with_methods_and_needs_is_not_fitted_again(run, out, monkeypatc
 
 
 def test_what_is_derived_is_as_quick_as_the_tables_it_reads(run, out, write):
-    change_entry(out, "two_biases", without=("design",))
+    change_entry(out, "two_biases", sha256={}, design=design_of(load_study("two_biases")))
     adworlds.reproduce(
         write("needs: two_biases\nfigures: [dags]\nworlds: m_bias", "after.yaml"), out, True, 1, redraw=True
     )
@@ -154,10 +150,6 @@ def test_a_study_named_like_its_world_keeps_both_hashes(write, out, tmp_path):
     assert list(entry_in(out, "shop")["sha256"].values()) == hashes
     with pytest.raises(adworlds.InputError, match=r"predate an edit to shop\.yaml \(study\);"):
         adworlds.reproduce(write(study.replace("9000", "9001"), "shop.yaml"), out, jobs=1, redraw=True)
-    older = {key: value for key, value in entry_in(out, "shop").items() if key != "design"}
-    older["sha256"] = {"shop.yaml": hashes[1]}
-    (out / "manifest.json").write_text(json.dumps({"format": 1, "studies": {"shop": older}}))
-    assert adworlds.reproduce(write(study, "shop.yaml"), out, jobs=1, redraw=True)["shop"].notes == []
 
 
 def test_a_study_does_not_replace_the_table_of_another(run, write, out, published):

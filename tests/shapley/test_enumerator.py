@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from adworlds.shapley.enumerator import solve
-from adworlds.shapley.game import Game
+from adworlds.shapley.game import Game, solve
 
 sizes, seeds = st.integers(2, 7), st.integers(0, 2**32)
 

@@ -14,11 +14,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from xgboost import XGBRegressor
 
 import adworlds
-from adworlds.graph.features import feature_set
-from adworlds.models.fit import Task
-from adworlds.models.registry import model_named
 from adworlds.response.plans import Plans
 from adworlds.shapley import KINDS, attribute
+from adworlds.study.methods import model_named
 from adworlds.trees.forest import MAX_PATH_FEATURES
 
 MODELS = [
@@ -134,10 +132,10 @@ def test_zero_spend_takes_a_channel_away_with_its_lags(formula):
 
 @pytest.mark.parametrize("name", ["funnel", "branded_search", "budget_feedback"])
 @pytest.mark.parametrize("model", ["glm", "xgboost", "media_mix", "graph"])
-def test_our_own_fits_in_outcome_units(name, model):
+def test_our_own_fits_in_outcome_units(name, model, make_data):
     world = adworlds.load_world(name)
     table = world.simulate(periods=60)
-    fit = model_named(model)(Task(table, world.graph, feature_set(world.graph, "predictive")))
+    fit = model_named(model)(make_data(world, features="predictive", table=table))
     for kind in sorted(set(KINDS) - (set() if model == "xgboost" else {"tree_path"})):
         found = attribute(fit, table, kind, graph=name, draws=2)
         assert found.scale == "outcome"

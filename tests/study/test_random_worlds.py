@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import adworlds
-from adworlds.graph.adjustment import adjustment_set
+from adworlds.graph.features import adjustment_set
 from adworlds.response.plans import Plans
 from adworlds.study.random_worlds import DISTANCES
 

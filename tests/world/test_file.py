@@ -8,8 +8,8 @@ from pandas.testing import assert_frame_equal
 from adworlds import InputError, load_world
 from adworlds.files.bundled import bundled
 from adworlds.files.documents import read_text
-from adworlds.graph.adjustment import adjustment_set
 from adworlds.graph.causal import Timing
+from adworlds.graph.features import adjustment_set
 from adworlds.world.functions import FUNCTIONS
 from adworlds.world.template import commented
 

@@ -59,7 +59,7 @@ def test_noise_at_the_ends_of_its_range(world_of):
 @pytest.mark.parametrize("rho", [0.95, -0.6])
 def test_ar1_is_stationary_from_the_warm_up_on(world_of, rho):
     world = world_of(f"x: ar1({rho}, 2); y: lag(x, 3)", periods=6)
-    values = world.response(0, range(6000)).today["x"]
+    values = world.response(0, range(6000)).today["x"][:, :9]
     apart = np.abs(np.subtract.outer(np.arange(9), np.arange(9)))
     assert_allclose(values.mean(axis=0), 0, atol=0.1)
     assert_allclose(np.cov(values.T), 4 * rho**apart, atol=0.25)

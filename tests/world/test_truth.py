@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special, stats
 
-from adworlds import load_world
+from adworlds import describe, load_world
 from adworlds.files.bundled import bundled
 from adworlds.response.estimands import contrasts
 from adworlds.world import truth
@@ -89,14 +89,81 @@ CURVED = {
         50
         * np.average(special.expit(-2 + 0.2 * (10 * a + b) + np.hypot(0.6 * a, 1) * NODES), weights=WEIGHTS)
     ),
-    # Independent spend keeps (1 − decay) / (1 + decay) of its variance under adstock.
-    "x: normal(10, 6); y: adstock(x, 0.5) ** 2": lambda a, b: (10 * a + b) ** 2 + (6 * a) ** 2 / 3,
 }
 
 
 @pytest.mark.parametrize("nodes", CURVED)
 def test_curved_returns(world_of, nodes):
     assert_agrees(effects_of(world_of(nodes, step=3)), by_hand(CURVED[nodes], 10, 3))
+
+
+def test_a_curve_of_carried_spend_is_followed_from_the_first_row_until_it_fades(world_of):
+    """The mean of a squared sum of independent terms, period by period, from long before to long after."""
+    times = np.arange(-60, 120)
+    inside, lags = (times >= 0) & (times < 60), np.subtract.outer(times, times)
+    weights = np.where(lags >= 0, 0.5 ** (np.abs(lags) + 1), 0)
+
+    def mean_outcome(scale, shift):
+        mean, sd = np.where(inside, 10 * scale + shift, 10), np.where(inside, 6 * scale, 6)
+        return ((weights @ mean) ** 2 + weights**2 @ sd**2)[60:].sum() / 60
+
+    world = world_of("x: normal(10, 6); y: adstock(x, 0.5) ** 2", step=3)
+    assert_agrees(effects_of(world), by_hand(mean_outcome, 10, 3))
+
+
+@pytest.mark.parametrize(
+    ("nodes", "slope"),
+    [
+        ("m: in_months(12); x: m * lognormal(100, 0.1); y: normal(0.8 * adstock(x, 0.7), 1)", 0.8),
+        ("m: in_months(11); x: m * lognormal(100, 0.1); v: adstock(x, 0.7); y: 0.8 * lag(v, 6)", 0.8),
+        ("m: in_months(11); x: m * lognormal(100, 0.1); y: 0.6 * lag(y) + 0.32 * x", 0.8),
+        ("t: trend(); x: lognormal(100 + 900 * t, 0.1); y: 2 * adstock(x, 0.9)", 2),
+    ],
+)
+def test_a_constant_return_is_the_same_whenever_its_spend_falls(world_of, nodes, slope):
+    world = world_of(nodes, periods=100, start="2024-01-01")
+    assert_agrees(effects_of(world), slope)
+    assert truth.best_budgets(world)["free"] == pytest.approx(0.5 if slope < 1 else 1.5)
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "deal: bernoulli(1e-6 * x); y: normal(2e6 * deal, 1)",
+        "deal: poisson(1e-8 * x); y: 1e8 * adstock(deal, 0.5) + x",
+        "lead: bernoulli(1e-5 * x); deal: bernoulli(0.1 * lead); y: lognormal(2e6 * deal, 0.1) / exp(0.005)",
+        "jackpot: bernoulli(1e-7); y: x * (1 + 1e7 * jackpot)",
+    ],
+)
+def test_a_rare_event_counts_at_its_expected_value(world_of, nodes):
+    world = world_of(f"x: lognormal(100, 0.3); {nodes}", periods=100)
+    assert_agrees(effects_of(world), 2)
+    assert truth.best_budgets(world)["free"] == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize(
+    "nodes", ["deal: bernoulli(1e-9 * x); y: 2e9 * min(deal, 1) + x", "y: 2e9 * (uniform(0, 1) < 1e-9 * x)"]
+)
+def test_a_rare_event_that_cannot_be_averaged_leaves_no_truth(world_of, nodes, monkeypatch):
+    monkeypatch.setattr(truth, "_MAX_WORK", 1e8)
+    found = describe(world_of(f"x: lognormal(100, 0.3); {nodes}", periods=100))
+    assert found["truth"] == {"x": {"ate": None, "marginal_roi": None, "roi": None}}
+    assert found["best_budget"] is None
+    assert all("too rare to simulate" in note for note in found["notes"])
+
+
+def test_an_uncommon_event_is_simulated_until_its_error_is_honest(world_of, monkeypatch):
+    monkeypatch.setattr(truth, "_MAX_WORK", 4e8)
+    found = effects_of(world_of("x: lognormal(100, 0.3); deal: bernoulli(1e-6 * x); y: 2e6 * min(deal, 1)"))
+    assert (found.mcse > 0).all()
+    assert (np.abs(found.value - 2) < 4 * found.mcse).all()
+
+
+def test_noise_that_the_outcome_is_not_linear_in_is_kept(world_of):
+    """A node times itself, or a node that also drives spend, has more to it than its mean."""
+    assert_agrees(effects_of(world_of("x: uniform(1, 2); m: normal(1, 2); k: m; y: x * m * k")), 5)
+    found = effects_of(world_of("z: uniform(0, 2); x: z; y: x * z", step=1))
+    assert_agrees(found, [1, 4 / 3, 4 / 3])
 
 
 def test_an_effect_that_drifts_is_averaged_over_the_worlds_own_periods(world_of):

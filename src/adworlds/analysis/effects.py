@@ -7,17 +7,23 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from adworlds.analysis.dataset import Dataset
-from adworlds.analysis.identification import Held
 from adworlds.arrays import Array
-from adworlds.response.estimands import contrasts, critical_t, effects, plan_pairs, share_outside
-from adworlds.response.plans import Plans, Response
+from adworlds.data.dataset import Dataset
+from adworlds.response.estimands import (
+    DEFAULT_STEP,
+    contrasts,
+    critical_t,
+    effects,
+    plan_pairs,
+    share_outside,
+)
+from adworlds.response.plans import WHOLE_TABLE, Plans, Uncertain
+from adworlds.workflow.identification import Held
 
 
-def against_first(data: Dataset, response: Response, plans: Plans) -> pd.DataFrame:
+def against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFrame:
     """The outcome a period under each later plan, less that under the first: gain, se, low, high and dof."""
     means, errors = response.outcomes(plans).mean(axis=1), response.errors(plans)
-    assert errors
     gain = data.rows_a_period * (means[1:] - means[0])
     se = data.rows_a_period * np.linalg.norm(errors.loadings[1:] - errors.loadings[0], axis=1)
     reach = se * critical_t(errors.dof)
@@ -27,15 +33,15 @@ def against_first(data: Dataset, response: Response, plans: Plans) -> pd.DataFra
 
 
 def gains(
-    data: Dataset, response: Response, budgets: Mapping[str, Array], luck: Mapping[str, float]
+    data: Dataset, response: Uncertain, budgets: Mapping[str, Array], curses: Mapping[str, float]
 ) -> pd.DataFrame:
-    """Each budget against today's, a period, less the `luck` of one that was chosen on these data.
+    """Each budget against today's, a period, less the winner's curse (`luck`) of one that was chosen on these data.
 
     Without a margin, profit is NaN. `chance` is that of a gain above zero: in profit if known, else in outcome.
     """
     multipliers = np.array([np.ones(len(response.channels)), *budgets.values()])
-    table = against_first(data, response, Plans.scaling(multipliers))
-    table["luck"] = [luck.get(name, 0.0) for name in budgets]
+    table = against_first(data, response, Plans.scaling(multipliers, WHOLE_TABLE))
+    table["luck"] = [curses.get(name, 0.0) for name in budgets]
     table[["gain", "low", "high"]] = table[["gain", "low", "high"]].sub(table["luck"], axis=0)
     table.loc[np.isclose(multipliers[1:], 1).all(axis=1), table.columns.drop("dof")] = 0.0
     spend, margin = response.spend.mean(axis=0) * data.rows_a_period, data.settings.margin or np.nan
@@ -44,9 +50,8 @@ def gains(
     for name, column in (("profit", "gain"), ("profit_low", "low"), ("profit_high", "high")):
         table[name] = margin * table[column] - extra
     chance = stdtr(table["dof"], (table["profit"] / margin).fillna(table["gain"]) / table["se"])
-    table = table.assign(
-        extra_spend=extra, chance=chance, outside=[_most_outside(data, each) for each in budgets.values()]
-    )
+    furthest = [_most_outside(data, each) for each in budgets.values()]
+    table = table.assign(extra_spend=extra, chance=chance, outside=furthest)
     return table.drop(columns="dof").set_axis(pd.Index(budgets, name="plan")).reset_index()
 
 
@@ -68,9 +73,10 @@ MOST_OUTSIDE = 0.5
 CURVE_POINTS = 25
 
 
-def effect_table(data: Dataset, response: Response, held: Mapping[str, Held]) -> pd.DataFrame:
+def effect_table(data: Dataset, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:
     """A row for each channel and estimand, with no numbers for a channel that is held."""
-    wanted = contrasts({channel: data.step(channel) for channel in response.channels})
+    step_of = data.settings.step_of
+    wanted = contrasts({c: step_of(c) or DEFAULT_STEP * data.values(c).mean() for c in response.channels})
     table = pd.DataFrame(wanted).join(pd.DataFrame(asdict(effects(response, wanted))))
     table["outside"] = outside(data, plan_pairs(response.channels, wanted))
     table.loc[table["channel"].isin(held), ["estimate", "se", "low", "high", "outside"]] = np.nan
@@ -82,7 +88,7 @@ def effect_table(data: Dataset, response: Response, held: Mapping[str, Held]) ->
     return table[[*first, *table.columns.drop(first)]]
 
 
-def curve_table(data: Dataset, response: Response, held: Mapping[str, Held]) -> pd.DataFrame:
+def curve_table(data: Dataset, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:
     """The outcome a period at steady levels of spend, less that at today's mean.
 
     No one level of spend suits groups of every size, so a panel's own spend is scaled instead.
@@ -97,14 +103,13 @@ def curve_table(data: Dataset, response: Response, held: Mapping[str, Held]) -> 
         scale, shift = (levels / seen.mean(), 0 * levels) if data.groups.any() else (0 * levels, levels)
         plans = Plans.moving(index, len(response.channels), scale, shift)
         lifts = against_first(data, response, plans)[["gain", "low", "high"]].rename(columns={"gain": "lift"})
-        curves.append(
-            lifts.assign(channel=channel, spend=levels[1:], least_seen=seen.min(), most_seen=seen.max())
-        )
+        seen_range = {"least_seen": seen.min(), "most_seen": seen.max()}
+        curves.append(lifts.assign(channel=channel, spend=levels[1:], **seen_range))
     columns = ["channel", "spend", "lift", "low", "high", "least_seen", "most_seen"]
     return pd.concat(curves, ignore_index=True)[columns] if curves else pd.DataFrame(columns=columns)
 
 
-def contribution_table(data: Dataset, response: Response, held: Mapping[str, Held]) -> pd.DataFrame:
+def contribution_table(data: Dataset, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:
     """By period, what each channel adds against never spending on it. The baseline, whose `channel` is
     blank, is the rest of the fitted outcome, and so includes the channels that are held."""
     shown = [channel for channel in response.channels if channel not in held]
@@ -118,7 +123,7 @@ def contribution_table(data: Dataset, response: Response, held: Mapping[str, Hel
     ).reset_index(drop=True)
 
 
-def baseline_share(data: Dataset, response: Response, held: Mapping[str, Held]) -> tuple[float, ...]:
+def baseline_share(data: Dataset, response: Uncertain, held: Mapping[str, Held]) -> tuple[float, ...]:
     """The share of the outcome that would be left if no estimated channel had spent, and its interval."""
     plans = Plans.scaling([np.ones(len(response.channels)), np.isin(response.channels, [*held])])
     lost = against_first(data, response, plans).loc[0, ["gain", "low", "high"]]

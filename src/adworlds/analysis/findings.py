@@ -1,34 +1,32 @@
 """The whole analysis of one table, as tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from adworlds.analysis.budgets import (
-    Rebased,
-    at_total,
-    common_return,
-    luck,
-    problem_for,
-    recommended_budget,
+from adworlds import workflow
+from adworlds.analysis.checks import (
+    benchmark_table,
+    holdout_errors,
+    holdout_table,
+    independence_table,
+    sensitivity_table,
 )
-from adworlds.analysis.dataset import Dataset
 from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table, gains
-from adworlds.analysis.estimability import too_little_variation
-from adworlds.analysis.holdout import holdout_errors, holdout_table
-from adworlds.analysis.identification import Held, Strategy, strategy_for
-from adworlds.analysis.independence import independence_table
-from adworlds.analysis.model import fitted
+from adworlds.analysis.intake import parse_plan
 from adworlds.analysis.predictive import Predictive, predictive
-from adworlds.analysis.sensitivity import benchmark_table, sensitivity_table
 from adworlds.analysis.twin import twin_text
-from adworlds.analysis.what_if import budget_of, parse_plan
 from adworlds.arrays import Array
+from adworlds.data.dataset import Dataset
 from adworlds.errors import InputError
-from adworlds.response.budgets import PROBLEMS
+from adworlds.files.settings import DEFAULT_BOUNDS
+from adworlds.graph.causal import downstream
+from adworlds.response.budgets import PROBLEMS, Problem, at_total
 from adworlds.response.estimands import NUDGE
+from adworlds.workflow.caution import evidence
+from adworlds.workflow.identification import Held, Strategy, strategy_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,53 +64,49 @@ class Findings:
         return self.effects[(self.effects["estimand"] == estimand) & self.effects["estimate"].notna()]
 
 
-def find(
-    data: Dataset, total: float | None = None, what_ifs: Sequence[str] = (), notes: Sequence[str] = ()
-) -> Findings:
+def find(data: Dataset, total: float | None, what_ifs: Sequence[str], notes: Sequence[str]) -> Findings:
     """`total` replaces today's in the `fixed` budget, and `notes` are those from reading the table."""
+    if data.graph.outcome not in downstream(data.graph.levered, data.channels):
+        raise InputError(
+            f"no arrow leads from a channel to {data.graph.outcome!r}; list the channels among its parents"
+        )
     asked = {text: parse_plan(text, data) for text in what_ifs}
-    strategy = strategy_for(data)
-    held = too_little_variation(data, strategy) | strategy.held
-    model = fitted(data, strategy)
-    response, outcome_fit = model.response, model.fits[data.graph.outcome]
+    strategy, held, response = strategy_for(data), workflow.held_channels(data), workflow.recommended(data)
+    outcome_fit, is_held = response.nodes[data.graph.outcome], [channel in held for channel in data.channels]
 
-    free = problem_for("free", data, response, held)
-    start, fixed = at_total(problem_for("fixed", data, response, held), total, data.rows_a_period)
-    rebased, trees = Rebased(response, start), predictive(data, held, start, fixed)
-    ours = {"fixed": start * recommended_budget(rebased, fixed)}
-    shared = {name: budget / start for name, budget in (ours | trees.budgets).items()}
-    lucky = dict(zip(shared, data.rows_a_period * luck(rebased, fixed, [*shared.values()]), strict=True))
-    if data.settings.margin:
-        ours["free"] = recommended_budget(response, free)
-        lucky["free"] = data.rows_a_period * luck(response, free, [ours["free"]])[0]
-    priced = {text: budget_of(plan, data) for text, plan in asked.items() if held.keys().isdisjoint(plan)}
+    free = Problem.of("free", response, data.settings.bounds, data.settings.margin or 1).holding(is_held)
+    fixed = at_total(replace(free, name="fixed"), total, data.rows_a_period)
+    trees, ours, curses, moves = predictive(data, held, fixed), {}, dict[str, float](), {}
+    for problem, rivals in [(fixed, trees.budgets), *([(free, {})] if data.settings.margin else [])]:
+        name, today = problem.name, problem.start * problem.today
+        ours[name] = problem.start * workflow.advise(data, response, problem)
+        if (problem.high > problem.low).any():
+            chosen = {name: ours[name]} | rivals
+            found = evidence(response, problem, [budget / today for budget in chosen.values()])
+            curses |= dict(zip(chosen, data.rows_a_period * found.winners_curse, strict=True))
+        moves["budget", name] = (today, ours[name], curses.get(name, 0.0))
+    priced = {
+        text: np.array([plan.get(channel, 1.0) for channel in data.graph.channels])
+        for text, plan in asked.items()
+        if held.keys().isdisjoint(plan)
+    }
     budgets = ours | trees.budgets | priced
 
-    moves = {
-        ("budget", name): (start if name == "fixed" else free.today, each, lucky[name])
-        for name, each in ours.items()
-    }
-    for channel, own in zip(response.channels, np.eye(len(start)), strict=True):
+    for channel, own in zip(response.channels, np.eye(len(is_held)), strict=True):
         if channel not in held:
             moves["channel", channel] = (1 - NUDGE * own, 1 + NUDGE * own, 0)
     independence = independence_table(data, strategy.inputs)
     holdout = holdout_table(data, outcome_fit, trees.fit)
 
+    unpriced = [text for text in asked if text not in priced]
     notes = [*notes, *_warnings(data, held, independence)]
-    notes += [
-        f"the plan {each!r} is not priced: it moves a channel with no estimate"
-        for each in asked
-        if each not in priced
-    ]
+    notes += [f"the plan {text!r} is not priced: it moves a channel with no estimate" for text in unpriced]
     twin = ""
-    if len(held) < len(start):
+    if len(held) < len(is_held):
         try:
+            everywhere = Problem.of("fixed", response, DEFAULT_BOUNDS, 1).holding(is_held)
             twin = twin_text(
-                data,
-                strategy,
-                model,
-                held,
-                1 / common_return(response, np.isin(response.channels, [*held], invert=True))[0],
+                data, strategy, response.nodes, held, evidence(response, everywhere, free.today).margin
             )
         except InputError as error:
             notes.append(f"there is no twin world: {error}")
@@ -122,7 +116,7 @@ def find(
         held=held,
         effects=effect_table(data, response, held),
         plans=_plan_table(data, budgets),
-        gains=gains(data, response, budgets, lucky),
+        gains=gains(data, response, budgets, curses),
         what_ifs=list(priced),
         curves=curve_table(data, response, held),
         contributions=contribution_table(data, response, held),
@@ -159,9 +153,7 @@ def _warnings(data: Dataset, held: Mapping[str, Held], independence: pd.DataFram
             f"the data contradict the graph: {row.first} and {row.second} move together, and nothing in it "
             "explains that. Look for a missing arrow or common cause, which could change the advice"
         )
-    if data.empty_groups:
-        yield f"left out {', '.join(map(repr, data.empty_groups))}: a group needs some spend or outcome"
-    if not data.settings.date:
+    if not data.in_time:
         yield (
             "with no `date`, the rows count as unrelated: nothing carries over, and no trend or season is "
             "allowed for. If they are periods of time, name the column of dates, or the effects may be far off"

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from adworlds.errors import InputError
-from adworlds.files.signed import signed
+from adworlds.files.output import signed
 
 FILE = "graph.yaml"
 ASSUMES = (

@@ -1,9 +1,12 @@
-"""A twin world: an ordinary world file whose equations are fitted to a table."""
+"""A twin world: an ordinary world file whose equations are fitted to a table.
+
+Each column is a line in its parents, a calendar, and noise of its own kind.
+"""
 
 import keyword
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,17 +14,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
-from numpy.typing import NDArray
 
 from adworlds import transforms
-from adworlds.analysis.dataset import Dataset
-from adworlds.analysis.identification import Held, Strategy
-from adworlds.analysis.model import Model, node_fit
-from adworlds.analysis.twin_equations import equation_of
-from adworlds.arrays import Array
+from adworlds.arrays import Array, Flags
+from adworlds.data.calendar import CYCLES_NEEDED, YEAR
+from adworlds.data.dataset import Dataset
 from adworlds.files.documents import validated
-from adworlds.models.media_mix.fit import MediaMixFit
-from adworlds.models.structural import observed_parents
+from adworlds.graph.causal import Timing, observed_parents
+from adworlds.models.covariance import persistence
+from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized, bic
+from adworlds.models.rank import Basis
+from adworlds.workflow.identification import Held, Strategy
 from adworlds.world.file import WorldSettings
 from adworlds.world.functions import FUNCTIONS
 from adworlds.world.world import World
@@ -35,7 +38,11 @@ _HEADER = """\
 
 
 def twin_text(
-    data: Dataset, strategy: Strategy, model: Model, held: Mapping[str, Held], margin: float
+    data: Dataset,
+    strategy: Strategy,
+    fits: Mapping[str, MediaMixFit],
+    held: Mapping[str, Held],
+    margin: float,
 ) -> str:
     """The file, checked by simulating it. Columns that never vary are left out; of a panel, it is the
     group of middle size. `margin` stands in where the graph file gives none."""
@@ -52,16 +59,15 @@ def twin_text(
         curves: list[str] = []
         if node not in (*graph.channels, *data.levels) and set(parents) & set(graph.channels):
             is_fitted = set(parents) == values.keys() & strategy.equations.get(node, ())
-            fit = model.fits[node] if is_fitted else node_fit(data, node, parents)
-            curves, target = (
-                _curves(fit, group, name),
-                target - fit.contributions(fit.inputs.matrix)[rows].sum(axis=1),
-            )
+            timings = dict.fromkeys(parents, Timing())
+            fit = fits[node] if is_fitted else best_sized(data, Form.of(data, node, timings))
+            curves = _curves(fit, group, name)
+            target = target - fit.contributions(fit.inputs.matrix)[rows].sum(axis=1)
             parents = tuple(parent for parent in parents if parent not in graph.channels)
         # No other name has two underscores in a row.
         calendar = f"{name[node]}__calendar"
         linear = {name[parent]: values[parent] for parent in parents}
-        equation, seasons = equation_of(target, linear, curves, calendar, data.periods_a_year)
+        equation, seasons = _equation_of(target, linear, curves, calendar, data.periods_a_year)
         if seasons:
             nodes[calendar], labels[calendar] = seasons, f"Calendar of {settings.labels[node]}"
         nodes[name[node]] = equation
@@ -82,7 +88,7 @@ def twin_text(
     return f"{_HEADER}{comments}{dump(document, default_flow_style=None)}{dump(equations)}"
 
 
-def _settings(data: Dataset, name: Mapping[str, str], rows: NDArray[np.bool_]) -> dict[str, Any]:
+def _settings(data: Dataset, name: Mapping[str, str], rows: Flags) -> dict[str, Any]:
     """The keys that come from the graph file and the dates."""
     settings, bounds = data.settings, data.settings.bounds
     channels = [channel for channel in settings.channels if channel in name]
@@ -116,9 +122,8 @@ def _node_names(columns: list[str]) -> dict[str, str]:
     """A different, valid name for each column, as like its own as can be."""
     names: dict[str, str] = {}
     for column in columns:
-        letters = (
-            each if f"a{each}".isidentifier() else "_" for each in unicodedata.normalize("NFKC", column)
-        )
+        normal = unicodedata.normalize("NFKC", column)
+        letters = (each if f"a{each}".isidentifier() else "_" for each in normal)
         stem = re.sub("_+", "_", "".join(letters))[:24].strip("_")
         if not stem.isidentifier() or keyword.iskeyword(stem) or stem in ("date", "null", *FUNCTIONS):
             stem = f"column_{stem}".strip("_")
@@ -130,14 +135,89 @@ def _node_names(columns: list[str]) -> dict[str, str]:
 def _curves(fit: MediaMixFit, group: int, name: Mapping[str, str]) -> list[str]:
     """Each channel's term in a world file's notation, for a group of this one's size."""
     equation, size = fit.equation, fit.form.sizes[group] if fit.form.sizes else 1
-    tops = (
-        equation.effect * fit.outcome_unit * size / transforms.hill(np.ones(1), equation.half, equation.slope)
-    )
+    at_one = transforms.hill(np.ones(1), equation.half, equation.slope)
+    tops = equation.effect * fit.outcome_unit * size / at_one
     halves, terms = equation.half * fit.spend_unit * size, []
-    for channel, top, decay, half, slope in zip(
-        fit.form.channels, tops, equation.decay, halves, equation.slope, strict=True
-    ):
-        spend = f"max({name[channel]}, 0)" if fit.table[channel].min() < 0 else name[channel]
+    parameters = zip(tops, equation.decay, halves, equation.slope, strict=True)
+    for channel, (top, decay, half, slope) in zip(fit.form.channels, parameters, strict=True):
+        spend = f"max({name[channel]}, 0)" if fit.data.table[channel].min() < 0 else name[channel]
         carried = f"adstock({spend}, {decay:.3f})" if decay >= 0.001 else spend
         terms.append(f"{top:.5g} * hill({carried}, {half:.5g}, {slope:.4g})")
     return terms
+
+
+Terms = Mapping[str, Array]
+
+
+def _equation_of(
+    target: Array, parents: Terms, curves: Sequence[str], calendar: str, periods_a_year: float | None
+) -> tuple[str, str]:
+    """The node's equation, and that of its `calendar` node, or "" if it needs none.
+
+    `curves` are terms to add as they stand, which `target` no longer holds.
+    """
+    seasons = _seasons(target, parents, periods_a_year)
+    constant, slopes, fitted = _least_squares(target, {**parents, **seasons})
+    in_time = _sum([f"{slopes[term]:.5g} * {term}" for term in seasons if term in slopes])
+    terms = [f"{constant:.6g}", *(f"{slopes[each]:.5g} * {each}" for each in parents if each in slopes)]
+    mean = _sum([*terms, *[calendar] * bool(in_time), *curves])
+    if curves or target.min() < 0 or not target.any():
+        left = target - fitted
+        sd = np.sqrt(left @ left / max(len(left) - len(slopes) - 1, 1))
+        return f"{mean} + ar1({persistence(left):.2f}, {sd:.4g})", in_time
+    return _not_negative(target, fitted, mean), in_time
+
+
+def _not_negative(target: Array, fitted: Array, mean: str) -> str:
+    """A flag, an amount that is often zero, or a positive amount, each with about the given mean."""
+    on = target > 0
+    level = target[on].mean()
+    if not on.all():
+        switch = f"bernoulli(min(max(({mean}) / {level:.5g}, 0), 1))"
+        if np.isin(target, (0, 1)).all():
+            return switch
+        return f"{switch} * {level:.5g} * {_around_one(target[on] - level, level**2)}"
+    return f"max({mean}, {target.min():.4g}) * {_around_one(target - fitted, float(np.mean(fitted**2)))}"
+
+
+def _around_one(left: Array, mean_square: float) -> str:
+    """Lognormal noise with mean 1, which gives a variable of this mean square the variance of `left`."""
+    variance = np.log1p(left.var() / mean_square)
+    return f"exp(ar1({persistence(left):.2f}, {np.sqrt(variance):.4g}) - {variance / 2:.4g})"
+
+
+def _seasons(target: Array, parents: Terms, periods_a_year: float | None) -> Terms:
+    """The trends and waves that lower the BIC, tried in turn. Residuals with memory would excuse any smooth
+    term, so each is judged on what the last period's value leaves."""
+    if not periods_a_year:
+        return {}
+    t = np.arange(len(target))
+    blocks = [{"trend()": t / len(t)}, {f"trend() ** {k}": (t / len(t)) ** k for k in (2, 3)}]
+    cycles = [each for each in (periods_a_year, 7 * periods_a_year / YEAR) if len(t) >= CYCLES_NEEDED * each]
+    for period in (cycle / k for cycle in cycles for k in (1, 2, 3) if cycle / k > 2):
+        peaks = {f"season({period:.6g}, {at:.4g})": at for at in (0, period / 4)}
+        blocks.append({term: np.cos(2 * np.pi * (t - at) / period) for term, at in peaks.items()})
+
+    def criterion(terms: Terms) -> float:
+        left = target - _least_squares(target, {**parents, **terms})[2]
+        return bic(left[1:] - persistence(left) * left[:-1], len(terms))
+
+    chosen: Terms = {}
+    for block in blocks:
+        chosen = min(chosen, {**chosen, **block}, key=criterion)
+    return chosen
+
+
+def _least_squares(target: Array, terms: Terms) -> tuple[float, dict[str, float], Array]:
+    """The constant, the slope of each term that the others do not fix, and the fitted values."""
+    matrix = np.column_stack([*terms.values(), np.zeros(len(target))])
+    basis = Basis.of(matrix)
+    design = basis.design(matrix)
+    solved = np.linalg.lstsq(design, target)[0]
+    slopes = solved[1:] / basis.scale
+    named = dict(zip(np.array([*terms])[basis.kept].tolist(), slopes.tolist(), strict=True))
+    return solved[0] - slopes @ basis.centre, named, design @ solved
+
+
+def _sum(terms: Sequence[str]) -> str:
+    return " + ".join(terms).replace("+ -", "- ")

@@ -6,20 +6,59 @@ from adworlds.analysis import starter
 from adworlds.analysis.findings import Findings
 from adworlds.errors import InputError, unknown
 from adworlds.files.folder import publishing
-from adworlds.report.notebook import tables_html
 from adworlds.report.own_data.advice import answers
 from adworlds.report.own_data.page import FIGURES, draw, write_report
+from adworlds.report.page import tables_html
 from adworlds.report.style import Drawing
 
 
 class Analysis(Findings):
+    """What `analyze` found. Spend and gains are means a period, and intervals are 95%.
+
+    Attributes
+    ----------
+    answers : list of str
+        What to do and how sure that is, in plain words.
+    effects : DataFrame
+        Outcome per unit spent, by channel and estimand.
+    budget : DataFrame
+        Current and recommended spend, by problem and channel.
+    plans, gains : DataFrame
+        The spend and the gain of both budgets, of XGBoost's two, and of each `what_if`.
+    independence, sensitivity : DataFrame
+        The tests of the graph, and how strong a hidden confounder would have to be.
+    notes : list of str
+        What was skipped, assumed or left without an estimate.
+
+    Examples
+    --------
+    >>> found = adworlds.analyze("example")
+    >>> list(found.budget.columns)
+    ['problem', 'channel', 'current', 'recommended']
+    """
+
     @property
     def answers(self) -> list[str]:
         """What to do and how sure that is, in plain words."""
         return answers(self)
 
     def figure(self, name: str) -> Drawing:
-        """One of budget, graph, effects, curves, contributions, holdout, shap and gains."""
+        """Draw one of the report's figures.
+
+        Parameters
+        ----------
+        name : str
+            One of budget, graph, effects, curves, contributions, holdout, shap and gains.
+
+        Returns
+        -------
+        Drawing
+
+        Examples
+        --------
+        >>> adworlds.analyze("example").figure("curves").title
+        'Where a curve flattens, more spend adds little'
+        """
         if name not in FIGURES:
             raise unknown("figure", name, FIGURES)
         if (drawing := draw(self, name)) is None:

@@ -1,6 +1,7 @@
 """`analyze`: the recommended workflow on a user's own table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,21 +13,22 @@ from adworlds.analysis import starter
 from adworlds.data.tables import read_table
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
-from adworlds.files.output import check_folder
+from adworlds.files.documents import validated
+from adworlds.files.output import check_folder, was_edited
 from adworlds.files.settings import names_in
-from adworlds.files.signed import was_edited
-from adworlds.graph.file import GraphFile, graph_from, load_graph
+from adworlds.graph.file import GraphFile, GraphSettings, graph_from, load_graph
 from adworlds.report.own_data.files import FILES, TWIN
 
 if TYPE_CHECKING:
     from adworlds.api.analysis import Analysis
+    from adworlds.world.world import World
 
 EXAMPLE = "example"
 
 
 def analyze(
     table: str | Path | pd.DataFrame,
-    graph: str | Path | GraphFile | None = None,
+    graph: "str | Path | GraphFile | World | None" = None,
     out: str | Path | None = None,
     *,
     outcome: str | None = None,
@@ -41,11 +43,41 @@ def analyze(
     decimal: str | None = None,
     date_order: str | None = None,
 ) -> "Analysis":
-    """Estimate each channel's effect and recommend budgets; with `out`, write the report there.
+    """Estimate each channel's effect on your own table, and recommend budgets.
 
-    `table` is a DataFrame, a file, or "example". Without a `graph`, the columns named by `outcome`,
-    `channels`, `controls`, `date` and `group` make a starter graph. `margin` replaces the graph's.
-    `total` is the spend a period to share, and each `what_if` a plan to price, such as "TV=+20%, Radio=-10%".
+    Parameters
+    ----------
+    table : DataFrame, str or Path
+        A table, a CSV, TSV, XLSX or Parquet file, or "example".
+    graph : str, Path, GraphFile or World, optional
+        What causes what. Of a world, only the graph, the margin and the bounds are used.
+    out : str or Path, optional
+        A folder for the tables, the figures, the twin world and report.html.
+    outcome : str, optional
+        With no `graph`: the column to explain.
+    channels, controls : list of str
+        With no `graph`: the columns of spend, and of other causes.
+    date, group : str, optional
+        With no `graph`: the column of dates, and that of a panel's regions.
+    margin : float, optional
+        Profit for each unit of the outcome. It replaces the graph's.
+    total : float, optional
+        The spend a period that the fixed budget shares; by default, today's.
+    what_if : str or list of str
+        Plans to price, such as "TV=+20%, Radio=-500".
+    sheet, decimal, date_order : str, optional
+        Where the file leaves them in doubt: the workbook's sheet, "." or ",", and "dmy" or "mdy".
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> table = adworlds.load_world("seasonal_budget").simulate()
+    >>> found = adworlds.analyze(table, outcome="sales", channels=["spend"], controls=["season"], date="date")
+    >>> found.effects["estimand"].tolist()
+    ['ate', 'marginal_roi', 'roi']
     """
     if isinstance(table, str) and table == EXAMPLE:
         table = FOLDER / "data" / f"{EXAMPLE}.csv"
@@ -58,51 +90,46 @@ def analyze(
             outcome, names_in(channels), names_in(controls), date=date, group=group, margin=margin
         )
         source, text = graph_from("starter", document), starter.starter_text(document)
-        edit = (
-            f". If that is wrong, edit the {starter.FILE} in the results, and pass it as --graph"
-            if out
-            else ""
-        )
-        notes.append(f"with no graph given, this assumes that {starter.ASSUMES}{edit}")
+        edit = f". If that is wrong, edit the {starter.FILE} in the results, and pass it as --graph"
+        notes.append(f"with no graph given, this assumes that {starter.ASSUMES}{edit if out else ''}")
     elif outcome or channels or controls or date or group:
         raise InputError(
             "the graph file names the columns; leave out --outcome, --channels, --controls, --date and --group"
         )
     else:
-        source = graph if isinstance(graph, GraphFile) else load_graph(graph)
+        loaded = load_graph(graph) if isinstance(graph, str | Path) else graph
+        source = loaded if isinstance(loaded, GraphFile) else loaded.graph_file
         if margin is not None:
-            source = graph_from(source.name, source.settings.model_dump() | {"margin": margin})
+            keys = source.settings.model_dump() | {"margin": margin}
+            source = replace(source, settings=validated(GraphSettings, keys))
     if out is not None:
         _check_out(Path(out), [each for each in (table, graph) if isinstance(each, str | Path)], bool(text))
 
     settings = source.settings
-    numbers = [settings.outcome, *settings.channels]
+    numbers, date, group = [settings.outcome, *settings.channels], settings.date, settings.group
+    others = [node for node in source.graph.observed if node not in (*numbers, date, group)]
     read = read_table(
         table,
         numbers=numbers,
-        controls=[
-            node for node in source.graph.observed if node not in (*numbers, settings.date, settings.group)
-        ],
-        date=settings.date,
-        group=settings.group,
+        controls=others,
+        date=date,
+        group=group,
         sheet=sheet,
         decimal=decimal,
         date_order=date_order,
     )
     # Only now, so that a fault in the files shows before the modelling libraries take seconds to load.
-    from adworlds.analysis.dataset import Dataset
     from adworlds.analysis.findings import find
+    from adworlds.analysis.intake import dataset_of
     from adworlds.api.analysis import Analysis, write_analysis
 
     # On matrices this small, threads only compete, and would change the order of sums.
     with threadpool_limits(1), np.errstate(all="ignore"):
-        found = Analysis(
-            **vars(find(Dataset.of(read.frame, source), total, names_in(what_if), [*notes, *read.notes]))
-        )
+        data, more = dataset_of(read.frame, source)
+        found = Analysis(**vars(find(data, total, names_in(what_if), [*notes, *read.notes, *more])))
     if out is not None:
-        write_analysis(
-            found, "Your table" if isinstance(table, pd.DataFrame) else Path(table).name, text, Path(out)
-        )
+        title = "Your table" if isinstance(table, pd.DataFrame) else Path(table).name
+        write_analysis(found, title, text, Path(out))
     return found
 
 
@@ -115,8 +142,7 @@ def _check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> Non
         )
     if was_edited(out / TWIN, "twin"):
         raise InputError(
-            f"{out / TWIN}: has been edited, or is not this release's, so it is not replaced. "
-            "Rename it, or choose another --out"
+            f"{out / TWIN}: has been edited, so it is not replaced. Rename it, or choose another --out"
         )
     for given in map(Path, inputs):
         if given.exists() and any((out / name).exists() and given.samefile(out / name) for name in FILES):

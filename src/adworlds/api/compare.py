@@ -1,8 +1,7 @@
 """`compare`: every method on one world."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -13,11 +12,10 @@ from adworlds.files.folder import publishing
 from adworlds.files.output import check_folder, write_table
 from adworlds.files.settings import listed
 from adworlds.graph.features import FEATURE_SETS
-from adworlds.readings.registry import READINGS
-from adworlds.report.notebook import tables_html
-from adworlds.report.page import answers, write_page
+from adworlds.report.page import answers, tables_html, write_page
 from adworlds.study.file import study_of
-from adworlds.study.methods import Own
+from adworlds.study.methods import DIRECT, READINGS
+from adworlds.study.own import Choice, Own
 from adworlds.study.run import run_study
 from adworlds.study.settings import StudySettings
 from adworlds.study.workers import Workers
@@ -31,10 +29,26 @@ _SUMMARY_KEYS = "world channel estimand features model reading kind"
 _SUMMARY_FIRST = f"{_SUMMARY_KEYS} truth mean bias bias_mcse rmse coverage replicates failed"
 _REGRET_FIRST = "world problem features model reading kind regret_pct regret_pct_mcse replicates failed"
 
-Choice = Sequence[str] | Mapping[str, Any]
-
 
 class Comparison(Report):
+    """What `compare` found. It is a `Report`, with three things more.
+
+    Attributes
+    ----------
+    summary : DataFrame
+        Bias, RMSE and coverage, by channel, estimand and method, each with its Monte Carlo SE.
+    regret : DataFrame
+        The profit that each method's budget loses, in percent of spend, by problem and method.
+    answers : list of str
+        The findings, in plain words.
+
+    Examples
+    --------
+    >>> found = adworlds.compare("edtech", 2, models=["linear"], features=["causal"], readings=[], jobs=1)
+    >>> found.summary["truth"].round(2).tolist()
+    [1.15, 1.15, 1.15]
+    """
+
     @property
     def summary(self) -> pd.DataFrame:
         """How well each method estimates each effect."""
@@ -70,20 +84,55 @@ def compare(
     jobs: int | None = None,
     progress: bool = False,
     scheduler: str | None = None,
+    plugin: str | Path | None = None,
 ) -> Comparison:
-    """Score every method on one world, and with `out`, write the tables, figures and report.html there.
+    """Score every method on one world.
 
-    `models` and `readings` list names. Either may instead map names to your own scikit-learn regressors
-    or `Reading`s, with None for one of ours. `bootstrap` gives every model intervals from that many refits.
-    Replicates finished in `out` are reused, unless a model or a reading is your own.
+    Parameters
+    ----------
+    world : str, Path or World
+        A bundled world's name, a world file, or a world.
+    replicates : int
+        Simulated data sets.
+    seed : int
+        Sets every draw. Replicate r is `world.simulate(seed, replicate=r)`.
+    models : list of str, or mapping
+        Names of ours; or names mapped to your own scikit-learn regressors or functions of a `Dataset`, with
+        None for one of ours.
+    features : list of str
+        Of "spend_only", "causal" and "predictive".
+    readings : list of str, or mapping
+        The same as `models`, for `Reading`s. "marginal_effect" is always there.
+    bootstrap : int, optional
+        Give every model intervals from this many refits.
+    out : str or Path, optional
+        A folder for the tables, the figures and report.html. Replicates that were finished there are reused.
+    jobs : int, optional
+        Worker processes; by default, one a core. The results are the same for any number.
+    progress : bool
+        Show a progress bar, and what was reused, on standard error.
+    scheduler : str, optional
+        The address of a Dask scheduler to fit on, such as "tcp://host:8786".
+    plugin : str or Path, optional
+        A Python file that defines `models` or `readings` as such mappings. Its methods are added to the others.
+        Work on them is kept in `out` until the file changes; work on objects given here is never kept.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> models = {"ridge": Ridge(), "linear": None}
+    >>> found = adworlds.compare("seasonal_budget", 2, models=models, readings=[], jobs=1)
+    >>> sorted(set(found.summary["model"]))
+    ['linear', 'ridge']
     """
-    world, own = load_world(world), Own(_own(models), _own(readings))
-    # An edit to a user's own code cannot be seen, so nothing that it computed may be reused.
-    kept_in = None if out is None or own.models or own.readings else Path(out)
-    workers = Workers(jobs, progress, scheduler, kept_in)
-    # The marginal effect is what the other readings are set against, so it is always there.
-    read = list(dict.fromkeys(["marginal_effect", *listed(readings)]))
-    group = {"models": list(listed(models)), "features": list(listed(features)), "readings": read}
+    world, own = load_world(world), Own.of(models, readings, plugin)
+    workers = Workers(jobs, progress, scheduler, None if out is None else Path(out))
+    read = list(dict.fromkeys([DIRECT, *own.readings.names()]))
+    group = {"models": own.models.names(), "features": list(listed(features)), "readings": read}
     document = {"worlds": [world.name], "methods": [group | {"bootstrap": bootstrap}], "record": _RECORD}
     settings = validated(
         StudySettings, document | {"replicates": replicates, "seed": seed, "figures": _FIGURES}
@@ -101,8 +150,3 @@ def compare(
             (figures,) = write_figures([(comparison.results, folder)], workers, alone=True)
             write_page(comparison.results, figures, folder)
     return comparison
-
-
-def _own(choice: Choice) -> dict[str, Any]:
-    given = choice.items() if isinstance(choice, Mapping) else ()
-    return {name: each for name, each in given if each is not None}

@@ -11,7 +11,7 @@ import pandas as pd
 from adworlds.articles.cases import CASES
 from adworlds.errors import InputError, unknown
 from adworlds.files.output import write_table
-from adworlds.report.figures import curves, dag, effects, pooled, regret, sweep
+from adworlds.report.figures import curves, dag, effects, regret
 from adworlds.report.style import Drawing, Published, styled
 from adworlds.study.file import Study
 from adworlds.study.run import Results
@@ -36,16 +36,16 @@ FIGURES = {
     "estimates": FigureEntry(effects.estimates, ("worlds", "effects")),
     "heat_map": FigureEntry(effects.heat_map, ("worlds", "effects")),
     "coverage": FigureEntry(effects.coverage, ("worlds", "effects")),
-    "sweep": FigureEntry(sweep.sweep, ("sweep", "effects")),
+    "sweep": FigureEntry(effects.sweep, ("sweep", "effects")),
     "fit_against_error": FigureEntry(effects.fit_against_error, ("worlds", "effects", "fit")),
-    "pdp": FigureEntry(curves.pdp, ("worlds", "curves")),
-    "ale": FigureEntry(curves.ale, ("worlds", "curves")),
+    "pdp": FigureEntry(partial(curves.mean_curves, reading="pdp"), ("worlds", "curves")),
+    "ale": FigureEntry(partial(curves.mean_curves, reading="ale"), ("worlds", "curves")),
     "ice": FigureEntry(curves.ice, ("worlds", "curves")),
     "regret": FigureEntry(regret.regret, ("regret",)),
     "regret_by_problem": FigureEntry(regret.regret_by_problem, ("worlds", "regret")),
-    "workflow": FigureEntry(pooled.workflow, ("random_worlds", "regret")),
-    "safety": FigureEntry(pooled.safety, ("random_worlds", "regret")),
-    "decomposition": FigureEntry(pooled.decomposition, ("random_worlds", "effects")),
+    "workflow": FigureEntry(regret.workflow, ("random_worlds", "regret")),
+    "safety": FigureEntry(regret.safety, ("random_worlds", "regret")),
+    "decomposition": FigureEntry(regret.decomposition, ("random_worlds", "effects")),
     **{case: FigureEntry(_of_case, (case,)) for case in CASES if case != "claims"},
 }
 
@@ -74,9 +74,6 @@ def _lacking(study: Study, name: str) -> list[str]:
     has = {settings.case, *(settings.record if study.arms else ())}
     has |= {key for key in ("worlds", "random_worlds", "sweep") if getattr(settings, key)}
     return [need for need in FIGURES[name].needs if need not in has]
-
-
-FORMATS = ("png", "pdf", "svg")
 
 
 def drawings(results: Results, figure: str) -> dict[str, Drawing]:
@@ -111,9 +108,9 @@ def write_figures(
 
 def _tables_only(results: Results) -> Results:
     """A figure reads the tables and the hand-made worlds' labels, so the workers are spared the rest."""
-    study = results.study
-    scenarios = [] if study.settings.random_worlds else study.scenarios
-    return replace(results, estimates=pd.DataFrame(), study=replace(study, scenarios=scenarios, arms=[]))
+    scenarios = [] if results.study.settings.random_worlds else results.study.scenarios
+    study = replace(results.study, scenarios=scenarios, arms=[], added=[])
+    return replace(results, estimates=pd.DataFrame(), study=study)
 
 
 def _write(results: Results, folder: Path, figure: str, alone: bool) -> list[Published] | str:
@@ -129,7 +126,7 @@ def _write(results: Results, folder: Path, figure: str, alone: bool) -> list[Pub
         if alone:
             drawing.add_source(f"Simulated data, from the world {study}")
         write_table(drawing.data, folder / f"{stem}.csv")
-        for ending in FORMATS:
+        for ending in ("png", "pdf", "svg"):
             drawing.save(folder / f"{stem}.{ending}")
         published.append(Published(stem, drawing.title, drawing.caption))
     return published

@@ -6,13 +6,31 @@ import pandas as pd
 
 from adworlds.api.figures import FIGURES, check_figure, drawings, figures_of
 from adworlds.errors import InputError
-from adworlds.report.notebook import tables_html
+from adworlds.report.page import tables_html
 from adworlds.report.style import Drawing
 from adworlds.study.run import Results
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
+    """The results of one study.
+
+    Attributes
+    ----------
+    tables : dict of DataFrame
+        The summaries, by name.
+    estimates : DataFrame
+        One row for each thing estimated in each replicate.
+    notes : list of str
+        Failed fits, readings with no answer, and anything undefined.
+
+    Examples
+    --------
+    >>> report = adworlds.reproduce("identities", quick=True, jobs=1)["identities"]
+    >>> list(report.tables)
+    ['identities', 'values']
+    """
+
     results: Results
 
     @property
@@ -29,7 +47,22 @@ class Report:
         return self.results.notes
 
     def figure(self, name: str) -> Drawing:
-        """A figure by its name in a study file, or by the name of one of those that such an entry draws."""
+        """Draw one of the study's figures.
+
+        Parameters
+        ----------
+        name : str
+            Its name in a study file, or the name of one of those that such an entry draws.
+
+        Returns
+        -------
+        Drawing
+
+        Examples
+        --------
+        >>> found = adworlds.compare("edtech", 2, models=["linear"], readings=[], jobs=1)
+        >>> found.figure("estimates").save("estimates.svg")
+        """
         entries = figures_of(self.results.study)
         if name in FIGURES:
             check_figure(self.results.study, name)

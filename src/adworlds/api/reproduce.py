@@ -14,12 +14,19 @@ from adworlds.files.bundled import bundled
 from adworlds.files.folder import publishing
 from adworlds.files.output import check_folder
 from adworlds.report import manifest
-from adworlds.report.gallery import write_gallery
+from adworlds.report.page import write_gallery
 from adworlds.report.tables import as_published, read_table, write_formats
 from adworlds.study.file import Study, load_study
 from adworlds.study.keys import design_of
+from adworlds.study.methods import MODELS, READINGS
+from adworlds.study.own import Choice, Own
+from adworlds.study.probes.regret import EQUAL, KEEP, NONE
+from adworlds.study.published import write_estimates
 from adworlds.study.run import Results, run_study
+from adworlds.study.settings import TRUTH, read_study
 from adworlds.study.workers import Workers
+
+HEADLINE = "budgets"
 
 
 def reproduce(
@@ -30,18 +37,55 @@ def reproduce(
     progress: bool = False,
     redraw: bool = False,
     scheduler: str | None = None,
+    models: Choice | None = None,
+    readings: Choice | None = None,
+    plugin: str | Path | None = None,
 ) -> dict[str, Report]:
-    """Run bundled studies (all, by default) or study files, each after any that it needs.
+    """Run studies, each after any that it needs, and add your own methods to them.
 
-    With `out`, write tables/, figures/, manifest.json and a gallery there, and reuse the replicates finished
-    there. `quick` runs few replicates. `redraw` fits nothing: it takes the tables already in `out`, and
-    remakes all that follows from them.
+    Parameters
+    ----------
+    studies : str, Path, or a list of them
+        Bundled names or study files. By default all bundled ones, or "budgets" if methods are added.
+    out : str or Path, optional
+        A folder for tables/, figures/, manifest.json and a gallery. Replicates that were finished there are reused.
+    quick : bool
+        Run few replicates.
+    jobs : int, optional
+        Worker processes; by default, one a core. The results are the same for any number.
+    progress : bool
+        Show a progress bar, and what was reused, on standard error.
+    redraw : bool
+        Fit nothing: take the tables in `out`, and make again all that follows from them.
+    scheduler : str, optional
+        The address of a Dask scheduler to fit on, such as "tcp://host:8786".
+    models, readings : list of str, or mapping, optional
+        As in `compare`. Any that the study file does not name are added to its methods, on the same data. In a
+        published study of random worlds only they are fitted, and the other rows are the published ones.
+    plugin : str or Path, optional
+        A Python file that defines `models` or `readings` as such mappings. Its methods are added to the others.
+        Work on them is kept in `out` until the file changes; work on objects given here is never kept.
+
+    Returns
+    -------
+    dict of Report
+        By the study's name.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> found = adworlds.reproduce("wide_bounds", quick=True, models={"ridge": Ridge()}, jobs=1)
+    >>> regret = found["wide_bounds"].tables["regret"]
+    >>> {"ridge", "xgboost", "media_mix"} <= set(regret["model"])
+    True
     """
     target = None if out is None else Path(out)
     workers = Workers(jobs, progress, scheduler, target)
-    planned = _with_needs(
-        [studies] if isinstance(studies, str | Path) else studies or list(bundled("study")), quick
-    )
+    own = Own.of(models, readings, plugin)
+    if taken := sorted({*own.models.own, *own.readings.own} & {*MODELS, TRUTH, NONE, *READINGS, KEEP, EQUAL}):
+        raise InputError(f"{taken[0]!r} names one of adworlds' own methods; give yours another name")
+    every = [HEADLINE] if own.models.names() or own.readings.names() else list(bundled("study"))
+    planned = _with_needs([studies] if isinstance(studies, str | Path) else studies or every, quick, own)
     hashes = {study.name: manifest.file_hashes(study) for study in planned}
     computed: dict[str, Results] = {}
     done: dict[str, Results] = {}
@@ -77,7 +121,7 @@ def reproduce(
             # What is read from the folder is read only now, when no other run can change it.
             if redraw:
                 run_all()
-            _write(computed, done, hashes, target, folder_for, workers)
+            _write(computed, done, hashes, own, target, folder_for, workers)
     return {name: Report(results) for name, results in done.items()}
 
 
@@ -85,6 +129,7 @@ def _write(
     computed: dict[str, Results],
     drawn: dict[str, Results],
     hashes: dict[str, dict[str, str]],
+    own: Own,
     out: Path,
     folder_for: Callable[[str], Path],
     workers: Workers,
@@ -95,7 +140,9 @@ def _write(
         paths = {_table_path(results.study, key): table for key, table in results.tables.items()}
         for path, table in paths.items():
             write_formats(table, folder / path)
-        entries[name] = manifest.entry(results, hashes[name], list(paths))
+        entries[name] = manifest.entry(results, hashes[name], list(paths), own)
+        if results.study.settings.random_worlds and results.study.arms:
+            write_estimates(results.study, results.estimates, folder)
     places = [(results, folder_for(f"figures of {name}")) for name, results in drawn.items()]
     for name, figures in zip(drawn, write_figures(places, workers), strict=True):
         entries[name]["description"] = drawn[name].study.settings.description
@@ -114,31 +161,22 @@ def _stored(study: Study, hashes: dict[str, str], folder: Path) -> Results:
     entry = manifest.studies_in(folder).get(study.name)
     if entry is None:
         raise InputError(f"{folder}: holds no tables of the study {study.name!r}; run it without redraw")
-    notes = list(entry["notes"])
-    # A manifest without a design has no hash of a study file that is named like one of its worlds.
-    before = entry["sha256"] if "design" in entry else hashes | entry["sha256"]
-    edited = ", ".join(name for name in hashes if hashes[name] != before.get(name))
-    if edited and "design" not in entry:
-        # Such a manifest cannot tell an edit to a label from one to an equation.
-        notes.append(
-            f"{study.name}: its tables predate an edit to {edited}; "
-            "unless that was only to wording, run it without redraw"
-        )
-    elif edited and entry["design"] != design_of(study):
+    edited = ", ".join(name for name in hashes if hashes[name] != entry["sha256"].get(name))
+    if edited and entry["design"] != design_of(study):
         raise InputError(
             f"{folder}: the tables of {study.name!r} predate an edit to {edited}; run it without redraw"
         )
     paths = [folder / path for path in entry["tables"]]
     tables = {path.stem.removeprefix(f"{study.name}_"): read_table(path) for path in paths}
-    return Results(replace(study, quick=entry["quick"]), pd.DataFrame(), tables, notes)
+    return Results(replace(study, quick=entry["quick"]), pd.DataFrame(), tables, list(entry["notes"]))
 
 
-def _with_needs(names: Sequence[str | Path], quick: bool) -> list[Study]:
+def _with_needs(names: Sequence[str | Path], quick: bool, own: Own) -> list[Study]:
     """The studies, all checked before any is run, with each after those that it needs."""
     planned: dict[str, Study] = {}
 
     def add(name: str | Path, chain: tuple[str, ...]) -> None:
-        study = load_study(name, quick)
+        study = load_study(name, quick, own if name in names else None)
         if study.name in chain:
             raise InputError(f"{study.path}: needs itself")
         with within(study.path):
@@ -153,4 +191,10 @@ def _with_needs(names: Sequence[str | Path], quick: bool) -> list[Study]:
 
     for name in names:
         add(name, ())
+    if (own.models.names() or own.readings.names()) and not any(
+        read_study(name, quick)[1].methods for name in names
+    ):
+        raise InputError(
+            f"none of these studies has methods to add to; name one that has, such as {HEADLINE}"
+        )
     return list(planned.values())

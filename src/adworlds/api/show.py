@@ -5,7 +5,7 @@ from pathlib import Path
 
 from adworlds.graph.file import GraphFile
 from adworlds.report.figures.dag import dag
-from adworlds.report.notebook import world_html
+from adworlds.report.page import world_html
 from adworlds.report.style import Drawing, styled
 from adworlds.report.text import description_lines
 from adworlds.study.description import describe
@@ -15,7 +15,21 @@ Subject = World | GraphFile | str | Path
 
 
 def draw_graph(subject: Subject) -> Drawing:
-    """The DAG of a world or a graph file, coloured by role."""
+    """Draw the causal graph of a world or a graph file, coloured by role.
+
+    Parameters
+    ----------
+    subject : str, Path, World or GraphFile
+        A bundled world's name, a world file or a graph file, or one that is loaded.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> adworlds.draw_graph("funnel").save("funnel.png")
+    """
     subject = load_world_or_graph(subject)
     with styled():
         return dag(subject.name, subject.graph, subject.settings)
@@ -23,6 +37,18 @@ def draw_graph(subject: Subject) -> Drawing:
 
 @dataclass(frozen=True, repr=False)
 class Shown:
+    """A world or a graph file, for display.
+
+    Attributes
+    ----------
+    subject : World or GraphFile
+
+    Examples
+    --------
+    >>> adworlds.show("edtech").subject.name
+    'edtech'
+    """
+
     subject: World | GraphFile
 
     def __repr__(self) -> str:
@@ -33,5 +59,21 @@ class Shown:
 
 
 def show(subject: Subject) -> Shown:
-    """What `adworlds show` prints. A notebook displays it with the DAG and the equations."""
+    """Show each node's role and the adjustment set; for a world, also the truth.
+
+    Parameters
+    ----------
+    subject : str, Path, World or GraphFile
+        A bundled world's name, a world file or a graph file, or one that is loaded.
+
+    Returns
+    -------
+    Shown
+        It prints as `adworlds show` does. A notebook displays it with the graph and the equations.
+
+    Examples
+    --------
+    >>> "Adjustment set: season" in repr(adworlds.show("seasonal_budget"))
+    True
+    """
     return Shown(load_world_or_graph(subject))

@@ -1,13 +1,15 @@
 """Case studies: their names, what each is given, and running one over replicates."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from adworlds.files.bundled import FOLDER
+from adworlds.shapley import Attribution, attribute
 from adworlds.study.measures import counts, means
 from adworlds.study.probes.probe import Tables
 from adworlds.study.replication import Series, run_series
@@ -54,7 +56,7 @@ def with_case(results: Results, workers: Workers, needed: Mapping[str, Tables]) 
     return replace(results, tables=results.tables | tables, notes=list(dict.fromkeys(notes)))
 
 
-Record = Callable[[Replicate], list[Row]]
+Record = Callable[[Replicate], Iterable[Row]]
 
 
 def study_world(name: str) -> World:
@@ -76,6 +78,15 @@ def _rows(record: Record, world: World, seed: int, index: int) -> list[Row]:
     return [keys | row for row in record(Replicate.drawn(world, seed, index))]
 
 
+def true_attribution(replicate: Replicate, kind: str, **options: Any) -> Attribution:
+    """The Shapley values of the world itself, on a replicate's rows."""
+    return attribute(replicate.world, kind=kind, seed=replicate.seed, replicate=replicate.index, **options)
+
+
+def by_player(found: Attribution) -> pd.DataFrame:
+    return pd.DataFrame(found.values, columns=list(found.players))
+
+
 def summary(rows: pd.DataFrame, keys: Sequence[str], more: Sequence[str] = ()) -> pd.DataFrame:
     """For each group, the `mean` estimate and the mean of each column in `more`, with MCSEs and counts.
 
@@ -88,9 +99,8 @@ def summary(rows: pd.DataFrame, keys: Sequence[str], more: Sequence[str] = ()) -
         gap = rows["estimate"] - rows["truth"]
         rows = rows.assign(gap=gap, distance=gap.abs())
         columns += ["truth", "gap", "distance"]
-    return (
-        means(rows.rename(columns={"estimate": "mean"}), keys, columns).join(counts(rows, keys)).reset_index()
-    )
+    table = means(rows.rename(columns={"estimate": "mean"}), keys, columns)
+    return table.join(counts(rows, keys)).reset_index()
 
 
 def less_reference(rows: pd.DataFrame, keys: Sequence[str], column: str, reference: str) -> pd.Series:

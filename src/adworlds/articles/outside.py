@@ -23,11 +23,8 @@ def local(name: str) -> Path:
 def fetched(name: str, url: str, sha256: str) -> Path:
     """The file with this hash: from ADWORLDS_DATA, or else downloaded there, or to pooch's cache."""
     try:
-        return Path(
-            pooch.retrieve(
-                url, sha256, name, _cache(name, sha256), downloader=pooch.HTTPDownloader(timeout=TIMEOUT)
-            )
-        )
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUT)
+        return Path(pooch.retrieve(url, sha256, name, _cache(name, sha256), downloader=downloader))
     except (OSError, ValueError) as error:
         cause = "it has the wrong hash" if "hash" in str(error) else type(error).__name__
         raise InputError(

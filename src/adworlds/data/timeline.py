@@ -8,6 +8,9 @@ import pandas as pd
 from adworlds.arrays import Indices
 from adworlds.errors import InputError
 
+# Cross-validation holds out a block of at least this many periods, and this share of them. A shorter gap is a slip.
+FOLD_PERIODS, FOLD_SHARE = 2, 1 / 20
+
 
 def dates_of(table: pd.DataFrame) -> pd.Series | None:
     """The table's one datetime column, or else its index if that holds dates, as local calendar days."""
@@ -44,10 +47,14 @@ class Spacing:
         """Days or months since 1970."""
         return dates.to_numpy(f"datetime64[{self.unit}]").astype(np.intp)
 
-    def check(self, dates: pd.Series) -> None:
-        """Refuse sorted dates that are not one step apart: carry-over would run across the fault."""
+    def check(self, dates: pd.Series, allow_fold: bool = False) -> None:
+        """Refuse sorted dates that are not one step apart, but for one gap as long as a fold, if that is allowed."""
         ticks = self.ticks(dates)
         gaps = np.diff(ticks)
+        if allow_fold and len(gaps) and gaps.max() % self.step == 0:
+            missing = gaps.max() // self.step - 1
+            if missing >= max(FOLD_PERIODS, int(FOLD_SHARE * (len(ticks) + missing))):
+                gaps[gaps.argmax()] = self.step
         if (gaps == self.step).all():
             return
         at = int((gaps != self.step).argmax())
@@ -56,5 +63,5 @@ class Spacing:
             raise InputError(f"date {before} appears more than once; if rows are regions, name the `group`")
         if gaps[at] == 0 or gaps[at] % self.step:
             raise InputError(f"dates are unevenly spaced: {before} is followed by {after}")
-        missing = np.array(ticks[at] + self.step).astype(f"datetime64[{self.unit}]")
-        raise InputError(f"the row for {missing} is missing: {before} is followed by {after}")
+        absent = np.array(ticks[at] + self.step).astype(f"datetime64[{self.unit}]")
+        raise InputError(f"the row for {absent} is missing: {before} is followed by {after}")

@@ -147,10 +147,8 @@ def validated(schema: type[S], document: dict[str, Any]) -> S:
     if fault["type"] == "value_error":
         raise InputError(": ".join(filter(None, [place, str(fault["ctx"]["error"])])))
     if fault["type"] == "too_long":
-        sizes = fault["ctx"]
-        raise InputError(
-            f"{place}: has {sizes['actual_length']:,} entries; the limit is {sizes['max_length']:,}"
-        )
+        count, limit = fault["ctx"]["actual_length"], fault["ctx"]["max_length"]
+        raise InputError(f"{place}: has {count:,} entries; the limit is {limit:,}")
     message = fault["msg"].removeprefix("Input ").split(", unable to")[0]
     message = _WORDINGS.get(fault["type"], message)
     given = f", not {fault['input'][:60]!r}" if isinstance(fault["input"], str) else ""

@@ -1,8 +1,9 @@
-"""Writing results so that a failure leaves nothing half written."""
+"""Writing results so that a failure leaves nothing half written, and a user's edits can be told from ours."""
 
 import io
 import os
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -96,3 +97,17 @@ def read_written(file: Path | io.StringIO) -> pd.DataFrame:
     raise InputError(
         f"{file}: is missing, or is not as adworlds wrote it; restore it, or run its study again"
     )
+
+
+def signed(text: str, kind: str) -> str:
+    """YAML for users to edit. Its last line holds a checksum, which tells whether anyone has."""
+    checksum = zlib.crc32(text.encode())
+    return f"{text}# {kind} {checksum:08x}: while the file is as written, a new run may replace it\n"
+
+
+def was_edited(path: Path, kind: str) -> bool:
+    """Whether a file is there, and is anything but what `signed` gave."""
+    if not path.is_file():
+        return False
+    text = path.read_text(encoding="utf-8", errors="replace")
+    return text != signed(text.rpartition(f"# {kind} ")[0], kind)

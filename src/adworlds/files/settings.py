@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, PositiveFloat, Tag
 
-from adworlds.errors import InputError, unknown, within
+from adworlds.errors import InputError, unknown
 from adworlds.files.documents import BLANKS, Schema
 
 DEFAULT_BOUNDS = [0.5, 1.5]
@@ -65,22 +65,17 @@ class Settings(Schema):
 
     def check_names(self, nodes: Collection[str]) -> None:
         """Refuse a name that is not a node, or a node given two jobs."""
-        named = {
-            "channels": self.channels,
-            "outcome": [self.outcome],
-            "hidden": self.hidden,
-            "labels": list(self.labels),
-        }
-        for key, names in named.items():
+        for key, names, what, known in (
+            ("channels", self.channels, "node", nodes),
+            ("outcome", [self.outcome], "node", nodes),
+            ("hidden", self.hidden, "node", nodes),
+            ("labels", self.labels, "node", nodes),
+            ("step", self.step if isinstance(self.step, dict) else (), "channel", self.channels),
+            ("bounds", self.bounds if isinstance(self.bounds, dict) else (), "channel", self.channels),
+        ):
             for name in names:
-                if name not in nodes:
-                    with within(key):
-                        raise unknown("node", name, nodes)
-        for key, value in (("step", self.step), ("bounds", self.bounds)):
-            for name in value if isinstance(value, dict) else ():
-                if name not in self.channels:
-                    with within(key):
-                        raise unknown("channel", name, self.channels)
+                if name not in known:
+                    raise InputError(f"{key}: {unknown(what, name, known)}")
         if self.outcome in self.channels:
             raise InputError(f"node {self.outcome!r} cannot be both a channel and the outcome")
         for name in (*self.channels, self.outcome):

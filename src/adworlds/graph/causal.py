@@ -1,4 +1,4 @@
-"""The causal graph of a world or of a user's table."""
+"""The causal graph of a world or of a user's table, and each node's role in it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -56,6 +56,10 @@ class CausalGraph:
         wanted = set(nodes)
         return tuple(node for node in self.arrows if node in wanted)
 
+    @property
+    def has_memory(self) -> bool:
+        return any(self.timing(*edge).has_memory for edge in self.arrows.edges)
+
     @cached_property
     def same_period(self) -> nx.DiGraph:
         """The acyclic graph of the edges that act without delay."""
@@ -83,6 +87,25 @@ class CausalGraph:
         return frozenset(between - {*self.channels, self.outcome})
 
 
+def observed_parents(
+    graph: CausalGraph, node: str, passed: frozenset[str] = frozenset()
+) -> dict[str, Timing]:
+    """A node's parents with their timing, where a hidden parent gives way to its own."""
+    parents: dict[str, Timing] = {}
+    for parent in set(graph.arrows.predecessors(node)) - passed:
+        timing = graph.timing(parent, node)
+        if parent in graph.hidden:
+            hidden = graph.arrows.subgraph(graph.hidden)
+            loops = any(nx.has_path(hidden, child, parent) for child in hidden.successors(parent))
+            timing += Timing(carries=loops)
+            routes = observed_parents(graph, parent, passed | {parent})
+        else:
+            routes = {parent: Timing()}
+        for source, earlier in routes.items():
+            parents[source] = parents.get(source, earlier + timing) | (earlier + timing)
+    return {parent: parents[parent] for parent in graph.in_order(parents)}
+
+
 def downstream(graph: nx.DiGraph, nodes: Iterable[str]) -> set[str]:
     """The nodes and all their descendants."""
     return {node for layer in nx.bfs_layers(graph, list(nodes)) for node in layer}
@@ -100,3 +123,47 @@ def stages(graph: nx.DiGraph) -> list[list[str]]:
     members = {key: sorted(nodes, key=place.__getitem__) for key, nodes in merged.nodes(data="members")}
     order = nx.lexicographical_topological_sort(merged, key=lambda key: place[members[key][0]])
     return [members[key] for key in order]
+
+
+ROLES = {
+    "channel": "spend that a budget sets",
+    "outcome": "what the spend is meant to move",
+    "mediator": "carries part of a channel's effect",
+    "mediator and confounder": "carries one channel's effect, and also drives spend",
+    "confounder": "lies on an open back-door path from a channel to the outcome",
+    "instrument": "moves the outcome only through spend",
+    "precision": "moves the outcome, and is unrelated to spend",
+    "collider": "a common effect; adjusting for it ties spend to the outcome",
+    "consequence": "follows from spend or the outcome, and causes neither",
+    "bystander": "neither causes nor follows from spend or the outcome",
+}
+
+
+def roles(graph: CausalGraph) -> dict[str, str]:
+    """Each node's role: the first that fits it."""
+    channels, outcome = graph.channels, graph.outcome
+    without_spend = nx.restricted_view(graph.arrows, channels, [])
+    drives_spend = upstream(graph.arrows, channels) - {*channels, outcome}
+    drives_outcome = upstream(without_spend, [outcome])
+
+    def collides(node: str) -> bool:
+        others = nx.restricted_view(graph.arrows, [node], [])
+        parents = set(graph.arrows.predecessors(node)) - {node}
+        spend_side = downstream(nx.restricted_view(others, [outcome], []), drives_spend | set(channels))
+        outcome_side = downstream(nx.restricted_view(others, channels, []), drives_outcome)
+        return any(a != b for a in parents & spend_side for b in parents & outcome_side)
+
+    causes_neither = set(graph.arrows) - drives_spend - drives_outcome - set(channels)
+    members = {
+        "channel": channels,
+        "outcome": [outcome],
+        "mediator and confounder": graph.mediators & drives_spend,
+        "mediator": graph.mediators,
+        "confounder": downstream(without_spend, drives_spend & drives_outcome) - causes_neither,
+        "instrument": drives_spend,
+        "precision": drives_outcome,
+        "collider": set(filter(collides, causes_neither)),
+        "consequence": downstream(graph.arrows, [*channels, outcome]),
+        "bystander": graph.arrows,
+    }
+    return {node: next(role for role in members if node in members[role]) for node in graph.arrows}

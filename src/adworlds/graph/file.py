@@ -24,13 +24,45 @@ class GraphSettings(Settings):
 
 @dataclass(frozen=True)
 class GraphFile:
+    """A causal graph over the columns of a table, for `analyze`, `explain` and `show`.
+
+    Attributes
+    ----------
+    name : str
+    settings : GraphSettings
+        The file's keys.
+    graph : CausalGraph
+        With `channels`, `outcome`, `hidden`, and the networkx graph `arrows`.
+
+    Examples
+    --------
+    >>> adworlds.load_world("funnel").graph_file.graph.channels
+    ('tv', 'search')
+    """
+
     name: str
     settings: GraphSettings
     graph: CausalGraph
 
 
 def load_graph(path: str | Path) -> GraphFile:
-    """Read and check a graph file."""
+    """Read and check a graph file.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    GraphFile
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("shop.yaml").write_text("{outcome: sales, channels: [tv], parents: {sales: [tv, price]}}")
+    >>> adworlds.load_graph("shop.yaml").graph.observed
+    ['tv', 'price', 'sales']
+    """
     with within(path):
         return graph_from(Path(path).stem, read_document(Path(path)))
 
@@ -38,17 +70,22 @@ def load_graph(path: str | Path) -> GraphFile:
 def graph_from(name: str, document: dict[str, Any]) -> GraphFile:
     """Check a graph file's keys and values."""
     settings = validated(GraphSettings, document)
-    arrows = nx.DiGraph()
-    for node, parents in settings.parents.items():
-        arrows.add_nodes_from([*parents, node])
-        arrows.add_edges_from((parent, node) for parent in parents)
-    if len(arrows) > MAX_NODES:
-        raise InputError(f"has {len(arrows):,} nodes; the limit is {MAX_NODES}")
-    settings.check_names(list(arrows))
+    nodes = dict.fromkeys(each for node, parents in settings.parents.items() for each in (*parents, node))
+    if len(nodes) > MAX_NODES:
+        raise InputError(f"has {len(nodes):,} nodes; the limit is {MAX_NODES}")
+    settings.check_names(nodes)
     for key, column in (("date", settings.date), ("group", settings.group)):
         if column in (*settings.channels, settings.outcome, *settings.hidden):
             raise InputError(f"{key}: {column!r} cannot also be a channel, the outcome or hidden")
     if settings.date and settings.date == settings.group:
         raise InputError(f"{settings.date!r} cannot be both the date and the group")
+    return graph_of(name, settings)
+
+
+def graph_of(name: str, settings: GraphSettings) -> GraphFile:
+    arrows = nx.DiGraph()
+    for node, parents in settings.parents.items():
+        arrows.add_nodes_from([*parents, node])
+        arrows.add_edges_from((parent, node) for parent in parents)
     graph = CausalGraph(arrows, tuple(settings.channels), settings.outcome, frozenset(settings.hidden))
     return GraphFile(name, settings, graph)

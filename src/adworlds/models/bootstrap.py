@@ -2,15 +2,17 @@
 
 import math
 from copy import copy
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from adworlds.arrays import Indices
+from adworlds.data.dataset import Dataset
 from adworlds.models.covariance import persistence
-from adworlds.models.fit import Fit, Task
+from adworlds.models.fit import Inputs, Model, Refits, RowWise
 from adworlds.models.rank import linear_residuals
-from adworlds.response.plans import Errors, Plans, quick_means
+from adworlds.response.plans import Errors, Plans, Response, mean_outcomes
 
 
 def block_length(rows: int, rho: float) -> int:
@@ -26,19 +28,26 @@ def block_rows(rows: int, length: int, rng: np.random.Generator) -> Indices:
 
 
 class Bootstrapped:
-    """A fit's own estimates, with errors from refitting it to resampled rows.
+    """A fit's own estimates, with errors from refitting it to resampled blocks.
 
-    Rows are resampled with their history columns, so blocks need not be long enough to hold carry-over.
+    Rows are resampled with their history columns, so blocks need not be long enough to hold carry-over. A fit
+    that needs its rows in order keeps them, and its `model` is given resampled residuals.
     """
 
-    def __init__(self, fit: Fit, task: Task, resamples: int) -> None:
+    def __init__(self, fit: Response, model: Model, data: Dataset, resamples: int) -> None:
         self.channels, self.spend, self.outcomes = fit.channels, fit.spend, fit.outcomes
-        self.means = partial(quick_means, fit)
-        rows = len(task.target)
+        self.means, rows = partial(mean_outcomes, fit), len(data.y)
         # A flexible model's own residuals are fitted away, and would hide the dependence.
-        length = block_length(rows, persistence(linear_residuals(fit.inputs.matrix, task.target)))
-        rng = np.random.default_rng(task.seed)
-        self.refits = [fit.refitted(block_rows(rows, length, rng)) for _ in range(resamples)]
+        inputs = fit.inputs if isinstance(fit, RowWise) else Inputs.of(data)
+        length = block_length(rows, persistence(linear_residuals(inputs.matrix, data.y)))
+        rng = np.random.default_rng(data.seed)
+        draws = (block_rows(rows, length, rng) for _ in range(resamples))
+        if isinstance(fit, Refits):
+            self.refits = [fit.refitted(each) for each in draws]
+        else:
+            fitted = fit.outcomes(Plans.scaling(np.ones(len(fit.channels))))[0]
+            outcomes = ({data.graph.outcome: fitted + (data.y - fitted)[each]} for each in draws)
+            self.refits = [model(replace(data, table=data.table.assign(**each))) for each in outcomes]
         self.dof = max(1, min(resamples, rows // length) - 1)
 
     def errors(self, plans: Plans) -> Errors:

@@ -13,12 +13,17 @@ from adworlds.response.plans import Errors
 
 
 def sandwich(
-    jacobian: Array, residuals: Array, penalty: Array | None = None, periods: Indices | None = None
+    jacobian: Array,
+    residuals: Array,
+    penalty: Array | None = None,
+    periods: Indices | None = None,
+    in_time: bool = True,
 ) -> Errors:
     """The parameters' error, as loadings (parameters × k) whose outer product is their covariance.
 
     Row t pulls the parameters by (J'J + penalty)⁻¹ J_t r_t / (1 − leverage_t), as in HC3. In a panel,
     `periods` numbers each row's date, and the pulls of one date are summed, since they may share a shock.
+    Unless the rows are `in_time`, their order makes no difference.
     """
     rows, parameters = jacobian.shape
     if rows <= parameters and penalty is None:
@@ -27,7 +32,7 @@ def sandwich(
     pulls = np.linalg.solve(curvature, jacobian.T)
     leverage = np.einsum("pt,tp->t", pulls, jacobian)
     influence = pulls * (residuals / np.maximum(1 - leverage, 1e-6))
-    errors = long_run(by_period(influence, periods), persistence(by_period(residuals, periods)))
+    errors = long_run(by_period(influence, periods), in_time * persistence(by_period(residuals, periods)))
     return Errors(errors.loadings, min(errors.dof, max(rows - leverage.sum(), 1)))
 
 

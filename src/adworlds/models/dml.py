@@ -8,10 +8,10 @@ import numpy as np
 import xgboost as xgb
 
 from adworlds.arrays import Array, Indices
+from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
 from adworlds.models.covariance import long_run, persistence
-from adworlds.models.fit import Fit, Task
-from adworlds.models.inputs import Inputs
+from adworlds.models.fit import Inputs, RowWise
 from adworlds.models.rank import Basis
 from adworlds.response.plans import Errors, Plans
 
@@ -21,11 +21,11 @@ SETTINGS = {"max_depth": 2, "eta": 0.2, "min_child_weight": 10, "max_bin": 64, "
 ALL_ROWS = slice(None)
 
 
-class PartiallyLinear(Fit):
+class PartiallyLinear(RowWise):
     """A prediction is Σ effect × spend, plus a learner that predicts the rest from the controls."""
 
-    def __init__(self, inputs: Inputs, target: Array, rows: Indices | slice = ALL_ROWS) -> None:
-        self.inputs, self.target = inputs, target
+    def __init__(self, inputs: Inputs, rows: Indices | slice = ALL_ROWS) -> None:
+        self.inputs, target = inputs, inputs.data.y
         # In time order, so that the copies of a resampled row fall in one fold.
         chosen = np.sort(np.arange(len(target))[rows])
         matrix, outcome = inputs.matrix[chosen], target[chosen]
@@ -44,13 +44,11 @@ class PartiallyLinear(Fit):
     def evaluate(self, matrix: Array) -> Array:
         return matrix @ self.coefficients + self.rest.predict(matrix[:, ~self.is_spend])
 
-    def refitted(self, rows: Indices) -> Fit:
-        return PartiallyLinear(self.inputs, self.target, rows)
+    def refitted(self, rows: Indices) -> RowWise:
+        return PartiallyLinear(self.inputs, rows)
 
     def errors(self, plans: Plans) -> Errors:
-        """That of the change from today's outcome, whose own level is taken as known."""
-        extra = (plans.scale - 1) * self.spend.mean(axis=0) + plans.shift
-        return Errors(extra @ self.effect_errors.loadings, self.effect_errors.dof)
+        return Errors(plans.extra(self.spend) @ self.effect_errors.loadings, self.effect_errors.dof)
 
 
 class Learner:
@@ -89,5 +87,5 @@ def _partial_out(matrix: Array, outcome: Array, column: int) -> tuple[float, Arr
     return effect, v * noise / (v @ v), persistence(noise)
 
 
-def dml(task: Task) -> Fit:
-    return PartiallyLinear(task.inputs, task.target)
+def dml(data: Dataset) -> RowWise:
+    return PartiallyLinear(Inputs.of(data))

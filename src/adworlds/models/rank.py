@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from adworlds.arrays import Array, Indices
-from adworlds.models.inputs import Inputs
+from adworlds.models.fit import Inputs
 
 # On columns scaled to unit variance, less independent variation than this is rounding error.
 TOLERANCE = 1e-7

@@ -10,23 +10,26 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 
 from adworlds.arrays import Array, Indices
+from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
 from adworlds.models.covariance import independent, long_run, persistence, sandwich
-from adworlds.models.fit import Fit, Task
-from adworlds.models.inputs import Inputs
+from adworlds.models.fit import Inputs, RowWise, is_binary
 from adworlds.models.rank import Basis
 from adworlds.response.plans import Errors, Plans
 
 ALL_ROWS = slice(None)
 
 
-class Regression(Fit):
+class Regression(RowWise):
     """mean outcome = link⁻¹(design · coefficients)."""
+
+    additive = True
 
     def __init__(
         self, inputs: Inputs, target: Array, family: families.Family, rows: Indices | slice = ALL_ROWS
     ) -> None:
         self.inputs, self.target, self.family = inputs, target, family
+        self.link = type(family.link).__name__.lower()
         self.basis = Basis.of(inputs.matrix[rows])
         design, y = self.basis.design(inputs.matrix[rows]), target[rows]
         self.coefficients = _solve(design, y, family)
@@ -36,23 +39,39 @@ class Regression(Fit):
         jacobian = design * (family.link.inverse_deriv(score) / spread)[:, None]
         self.coefficient_errors = sandwich(jacobian, (y - mean) / spread)
 
+    def margin(self, matrix: Array) -> Array:
+        return self.basis.design(matrix) @ self.coefficients
+
     def evaluate(self, matrix: Array) -> Array:
-        return self.family.link.inverse(self.basis.design(matrix) @ self.coefficients)
+        return self.family.link.inverse(self.margin(matrix))
 
     def refitted(self, rows: Indices) -> "Regression":
         return Regression(self.inputs, self.target, self.family, rows)
 
     def outcomes(self, plans: Plans) -> Array:
+        if not self.inputs.is_plain(plans.window):
+            return super().outcomes(plans)
         return self.family.link.inverse(self._scores(self._moves(plans)))
 
     def errors(self, plans: Plans) -> Errors:
-        moves = self._moves(plans)
-        if isinstance(self.family, families.Gaussian):
-            return self._coefficient_part(moves, self._design.mean(axis=1)[None])
-        means = self.family.link.inverse(self._scores(moves))
-        slopes = means * (1 - means) if isinstance(self.family, families.Binomial) else means
-        sloped = slopes @ self._design.T / len(self.target)
-        return independent([self._coefficient_part(moves, sloped), self._row_part(plans, means)])
+        """The delta method: a plan's gradient is the mean over rows of the link's slope × the design."""
+        is_linear, means = self.link == "identity", None
+        if self.inputs.is_plain(plans.window):
+            moves, sloped = self._moves(plans), self._design.mean(axis=1)[None]
+            if not is_linear:
+                means = self.family.link.inverse(self._scores(moves))
+                slopes = means * (1 - means) if self.link == "logit" else means
+                sloped = slopes @ self._design.T / len(self.target)
+            # The first column of the design is 1, so sloped[:, 0] is the mean slope.
+            gradients = moves.scale * sloped + moves.shift * sloped[:, :1]
+        else:
+            design = self.basis.design(self.inputs.under(plans))
+            slopes = self.family.link.inverse_deriv(design @ self.coefficients)
+            gradients = np.einsum("pr,prc->pc", slopes, design) / len(self.target)
+        errors = Errors(gradients @ self.coefficient_errors.loadings, self.coefficient_errors.dof)
+        if is_linear:
+            return errors
+        return independent([errors, self._row_part(plans, self.outcomes(plans) if means is None else means)])
 
     @cached_property
     def _design(self) -> Array:
@@ -73,12 +92,6 @@ class Regression(Fit):
         scores += (moves.shift @ self.coefficients)[:, None]
         return scores
 
-    def _coefficient_part(self, moves: Plans, sloped: Array) -> Errors:
-        """`sloped` is the mean over rows of the link's slope × the design. Moved, it is the gradient."""
-        # The first column of the design is 1, so sloped[:, 0] is the mean slope.
-        gradients = moves.scale * sloped + moves.shift * sloped[:, :1]
-        return Errors(gradients @ self.coefficient_errors.loadings, self.coefficient_errors.dof)
-
     def _row_part(self, plans: Plans, means: Array) -> Errors:
         """Under a link the effect differs by row, so its mean depends on which rows were seen.
 
@@ -87,6 +100,8 @@ class Regression(Fit):
         today = self._today
         lifts = means - today
         extra = np.abs(plans.scale - 1) @ self.spend.T + np.abs(plans.shift).sum(axis=1, keepdims=True)
+        if plans.window and plans.window.rows is not None:
+            extra *= plans.window.rows
         totals = extra.sum(axis=1, keepdims=True)
         lifts -= extra * (lifts.sum(axis=1, keepdims=True) / np.where(totals == 0, 1, totals))
         return long_run(lifts / len(today), persistence(today))
@@ -110,10 +125,10 @@ def _solve(design: Array, y: Array, family: families.Family) -> Array:
     return result.params
 
 
-def family_for(task: Task) -> families.Family:
+def family_for(data: Dataset) -> families.Family:
     """Logit for 0/1; a log link for counts and amounts with zeros (Poisson) or without (gamma)."""
-    y = task.target
-    if task.is_binary:
+    y = data.y
+    if is_binary(data.y):
         return families.Binomial(families.links.Logit())
     if y.min() < 0:
         return families.Gaussian(families.links.Identity())
@@ -122,9 +137,9 @@ def family_for(task: Task) -> families.Family:
     return families.Gamma(families.links.Log())
 
 
-def linear(task: Task) -> Fit:
-    return Regression(task.inputs, task.target, families.Gaussian(families.links.Identity()))
+def linear(data: Dataset) -> RowWise:
+    return Regression(Inputs.of(data), data.y, families.Gaussian(families.links.Identity()))
 
 
-def glm(task: Task) -> Fit:
-    return Regression(task.inputs, task.target, family_for(task))
+def glm(data: Dataset) -> RowWise:
+    return Regression(Inputs.of(data), data.y, family_for(data))

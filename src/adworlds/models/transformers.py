@@ -23,10 +23,25 @@ class _Columnwise(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
 
 class Adstock(_Columnwise):
-    """The mean of rows in time order over lags 0..`length`, weighted by decay^|lag − delay|.
+    """Carry-over as a scikit-learn transformer: each column's mean over lags, weighted by decay^|lag − delay|.
 
-    Spend before the first row is the training mean. With `normalize=False` the largest weight is 1
-    and earlier spend is 0, which is Kübler's form.
+    Rows must be in time order. Spend before the first is the training mean.
+
+    Parameters
+    ----------
+    decay : float
+        From 0 to 1.
+    length : int, optional
+        The longest lag; by default there is none.
+    delay : float
+        The lag with the most weight.
+    normalize : bool
+        If False, the largest weight is 1 and earlier spend is 0, which is Kübler's form.
+
+    Examples
+    --------
+    >>> adworlds.Adstock(0.5, length=2, normalize=False).fit_transform([[8], [0], [0], [0]]).ravel()
+    array([8., 4., 2., 0.])
     """
 
     def __init__(
@@ -51,7 +66,20 @@ class Adstock(_Columnwise):
 
 
 class Hill(_Columnwise):
-    """x^slope / (x^slope + half^slope), and 0 for x below 0."""
+    """The Hill curve as a scikit-learn transformer: x^slope / (x^slope + half^slope), and 0 for x below 0.
+
+    Parameters
+    ----------
+    half : float
+        Where the curve is 0.5.
+    slope : float
+        Above 1, the curve is S-shaped.
+
+    Examples
+    --------
+    >>> adworlds.Hill(half=100).fit_transform([[0], [100], [300]]).ravel()
+    array([0.  , 0.5 , 0.75])
+    """
 
     def __init__(self, half: float = 1.0, slope: float = 1.0) -> None:
         self.half, self.slope = half, slope
@@ -68,7 +96,18 @@ class Hill(_Columnwise):
 
 
 class Saturation(_Columnwise):
-    """1 − exp(−x / scale). Kübler's `a` is 1 / scale."""
+    """Exponential saturation as a scikit-learn transformer: 1 − exp(−x / scale).
+
+    Parameters
+    ----------
+    scale : float
+        Where the curve has risen by 63%. Kübler's `a` is 1 / scale.
+
+    Examples
+    --------
+    >>> adworlds.Saturation(scale=100).fit_transform([[100]]).round(2)
+    array([[0.63]])
+    """
 
     def __init__(self, scale: float = 1.0) -> None:
         self.scale = scale

@@ -7,10 +7,11 @@ import numpy as np
 import xgboost as xgb
 
 from adworlds.arrays import Array
+from adworlds.data.columns import Column
+from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
 from adworlds.models.boosting import BoostedFit, base_settings
-from adworlds.models.fit import Fit, Task
-from adworlds.models.inputs import Column, Inputs
+from adworlds.models.fit import Inputs, RowWise
 from adworlds.models.rank import linear_residuals
 
 DECAYS = (0.2, 0.35, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -21,13 +22,13 @@ SETTINGS = {"eta": 0.2, "min_child_weight": 3}
 ROUNDS = (15, 30, 60, 120, 240)
 
 
-def xgboost_tuned(task: Task) -> Fit:
+def xgboost_tuned(data: Dataset) -> RowWise:
     """Depth, rounds and whether outcome must rise with spend, by cross-validation over blocks of time."""
-    if len(task.target) < 2 * FOLDS:
-        raise FitError(f"{len(task.target)} rows are too few to cross-validate")
-    inputs = task.inputs_from([*_spend_columns(task), *task.inputs.columns[len(task.features.channels) :]])
-    folds = _Folds(inputs, task.target)
-    free = base_settings(task) | SETTINGS
+    if len(data.y) < 2 * FOLDS:
+        raise FitError(f"{len(data.y)} rows are too few to cross-validate")
+    inputs = Inputs.of(data, [*_spend_columns(data), *data.feature_columns[len(data.channels) :]])
+    folds = _Folds(inputs, data.y)
+    free = base_settings(data) | SETTINGS
     rising = free | {"monotone_constraints": tuple(int(flag) for flag in inputs.membership.sum(axis=0))}
 
     best = folds.trial(rising | {"max_depth": DEPTHS[0]})
@@ -38,7 +39,7 @@ def xgboost_tuned(task: Task) -> Fit:
         best = deeper
     unconstrained = folds.trial(free | {"max_depth": best[1]["max_depth"]})
     _, settings, rounds = min(best, unconstrained, key=lambda trial: trial[0])
-    return BoostedFit(inputs, task.target, settings, rounds)
+    return BoostedFit(inputs, settings, rounds)
 
 
 class _Folds:
@@ -70,23 +71,23 @@ class _Folds:
         return least, settings, best_rounds
 
 
-def _spend_columns(task: Task) -> list[Column]:
+def _spend_columns(data: Dataset) -> list[Column]:
     """Each channel's spend, adstocked if it shows carry-over.
 
     Two passes pick each channel's decay by the BIC of a regression that is quadratic in adstocked
     spend. Giving trees every decay at once would spread a short history over too many columns.
     """
-    channels, rows = task.features.channels, len(task.target)
+    channels, rows = data.channels, len(data.y)
     options = {
         name: [Column(name, name), *(Column.carried(name, decay) for decay in DECAYS)] for name in channels
     }
-    values = {name: task.inputs_from(columns).matrix for name, columns in options.items()}
-    controls = task.inputs.matrix[:, ~task.inputs.membership.any(axis=0)]
+    values = {name: Inputs.of(data, columns).matrix for name, columns in options.items()}
+    controls = Inputs.of(data).matrix[:, len(channels) :]
 
     def criterion(choice: dict[str, int]) -> float:
         carried = np.column_stack([values[name][:, index] for name, index in choice.items()])
         matrix = np.hstack([carried, (carried - carried.mean(axis=0)) ** 2, controls])
-        residuals = linear_residuals(matrix, task.target)
+        residuals = linear_residuals(matrix, data.y)
         return rows * np.log(residuals @ residuals + 1e-300) + np.log(rows) * np.count_nonzero(
             [*choice.values()]
         )

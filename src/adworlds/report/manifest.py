@@ -16,6 +16,7 @@ from adworlds.report.style import Published
 from adworlds.source import SOURCE
 from adworlds.study.file import Study
 from adworlds.study.keys import design_of
+from adworlds.study.own import Own
 from adworlds.study.run import Results
 from adworlds.study.versions import libraries, version_of
 
@@ -24,12 +25,13 @@ NAME = "manifest.json"
 
 
 class _Entry(BaseModel):
-    """The keys that every release has written, and that a later run reads."""
+    """The keys that a later run reads."""
 
     description: str
     command: str
     quick: bool
     sha256: dict[str, str]
+    design: str
     versions: dict[str, Any]
     tables: list[str]
     notes: list[str]
@@ -51,22 +53,26 @@ def file_hashes(study: Study) -> dict[str, str]:
     return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in paths.items()}
 
 
-def entry(results: Results, hashes: dict[str, str], tables: list[str]) -> dict[str, Any]:
+def entry(results: Results, hashes: dict[str, str], tables: list[str], own: Own) -> dict[str, Any]:
     """One study's seed, inputs, versions and tables."""
     study = results.study
     source = study.name if not study.path or study.path in bundled("study").values() else study.path.name
     versions = {name: version_of(name) for name in ("adworlds", "matplotlib")} | libraries()
+    words = ["adworlds", "reproduce", source, "--out", "build", *["--quick"] * study.quick]
+    own = own if study.has_own_methods else Own()
+    for option, names in (("--models", own.models.asked), ("--readings", own.readings.asked)):
+        words += [option, ",".join(names)] if names else []
+    words += ["--plugin", own.plugin.name] if own.plugin else []
     return {
         "description": study.settings.description,
-        "command": shlex.join(
-            ["adworlds", "reproduce", source, "--out", "build", *["--quick"] * study.quick]
-        ),
+        "command": shlex.join(words),
         "seed": study.settings.seed,
         "quick": study.quick,
         "sha256": hashes,
         "design": design_of(study),
         "versions": {"python": platform.python_version(), **dict(sorted(versions.items()))},
         "code": SOURCE.hash,
+        **({"plugin": own.code} if own.plugin else {}),
         "tables": tables,
         "notes": [note.replace(f"{FOLDER}{os.sep}", "") for note in results.notes],
     }

@@ -19,6 +19,14 @@ MODELS = {
     "recommended": "Recommended",
     "truth": "True response",
 }
+_IN_A_SENTENCE = {
+    "truth": "the true response",
+    "linear": "a linear model",
+    "glm": "a GLM",
+    "xgboost": "default XGBoost",
+    "xgboost_tuned": "tuned XGBoost",
+    "media_mix": "a media-mix model",
+}
 READINGS = {
     "marginal_effect": "Marginal effect",
     "pdp": "PDP",
@@ -56,6 +64,11 @@ def node(settings: Settings, name: str) -> str:
 
 def model(name: str) -> str:
     return MODELS.get(name) or words(name)
+
+
+def in_a_sentence(name: str) -> str:
+    """A model's name, such as "a linear model"."""
+    return _IN_A_SENTENCE.get(name) or model(name)
 
 
 def reading(name: str) -> str:

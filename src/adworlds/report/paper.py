@@ -59,9 +59,5 @@ def _compiler(results: Path, root: Path) -> typst.Compiler:
     for target, path in copies.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, target)
-    return typst.Compiler(
-        root / "paper.typ",
-        root=root,
-        ignore_system_fonts=True,
-        sys_inputs={"files": json.dumps(sorted(files))},
-    )
+    inputs = {"files": json.dumps(sorted(files))}
+    return typst.Compiler(root / "paper.typ", root=root, ignore_system_fonts=True, sys_inputs=inputs)

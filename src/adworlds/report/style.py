@@ -4,8 +4,8 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -28,6 +28,7 @@ PALETTE = {
     "indigo": "#332288",
     "grey": "#8A8A8A",
 }
+GREY = PALETTE["grey"]
 _MODEL_COLOURS = {
     "linear": "blue",
     "glm": "sky",
@@ -40,7 +41,6 @@ _MODEL_COLOURS = {
     "graph": "indigo",
 }
 MARKERS = {"spend_only": "^", "causal": "o", "predictive": "s"}
-DASHES = {"spend_only": ":", "causal": "-", "predictive": "-."}
 TRUTH: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1.5, "label": "Truth", "zorder": 5}
 WIDTH = 9.0
 Z = 1.96
@@ -62,15 +62,41 @@ _UNDATED: dict[str, dict[str, None]] = {".pdf": {"CreationDate": None}, ".svg": 
 
 @dataclass(frozen=True)
 class Drawing:
-    """A figure, the numbers that it plots, the finding that is its title, and how to read it."""
+    """A figure with its numbers and its words. A notebook displays it.
+
+    Attributes
+    ----------
+    figure : matplotlib.figure.Figure
+    data : DataFrame
+        The numbers that it plots.
+    title, caption : str
+        Its finding, and how to read it.
+
+    Examples
+    --------
+    >>> drawing = adworlds.draw_graph("edtech")
+    >>> drawing.figure.set_facecolor("ivory")
+    >>> type(drawing.data).__name__
+    'DataFrame'
+    """
 
     figure: Figure
     data: pd.DataFrame
     title: str
     caption: str
 
-    def save(self, file: Path | BinaryIO) -> None:
-        """Write the figure, as PNG unless a path's ending says otherwise."""
+    def save(self, file: str | Path | BinaryIO) -> None:
+        """Write the figure.
+
+        Parameters
+        ----------
+        file : str, Path or binary file
+            It is a PNG unless the name ends in .svg or .pdf.
+
+        Examples
+        --------
+        >>> adworlds.draw_graph("edtech").save("edtech.pdf")
+        """
         with styled(), warnings.catch_warnings():
             # A label in a script that the font lacks is drawn as boxes; the tables have it whole.
             warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -102,10 +128,8 @@ class Published:
     caption: str
 
 
-@contextmanager
-def styled() -> Iterator[None]:
-    with matplotlib.rc_context(_SETTINGS):
-        yield
+def styled() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(_SETTINGS)
 
 
 def truth_as(label: str) -> dict[str, Any]:
@@ -114,6 +138,10 @@ def truth_as(label: str) -> dict[str, Any]:
 
 def colour(model: str) -> str:
     return "black" if model == "truth" else PALETTE[_MODEL_COLOURS.get(model, "grey")]
+
+
+def method_look(features: str, model: str, **more: Any) -> dict[str, Any]:
+    return {"color": colour(model), "marker": MARKERS[features], **more}
 
 
 def panels(count: int, columns: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
@@ -127,6 +155,26 @@ def panels(count: int, columns: int, height: float, **shared: Any) -> tuple[Figu
     return figure, axes[:count]
 
 
+def one_panel(height: float, **settings: Any) -> tuple[Figure, Axes]:
+    """`settings` go to `Axes.set`."""
+    figure, (axes,) = panels(1, 1, height, subplot_kw=settings)
+    return figure, axes
+
+
+def facets(
+    table: pd.DataFrame,
+    by: str | list[str],
+    columns: int,
+    height: float,
+    most: int | None = None,
+    **shared: Any,
+) -> tuple[Figure, list[tuple[Axes, Any, pd.DataFrame]]]:
+    """A panel for each of the first `most` groups of rows, with the group's key and its rows."""
+    groups = list(table.groupby(by, sort=False))[:most]
+    figure, axes = panels(len(groups), columns, height, **shared)
+    return figure, [(panel, key, rows) for panel, (key, rows) in zip(axes, groups, strict=True)]
+
+
 def thousands(*axis_list: Any, most: int = 5) -> None:
     for axis in axis_list:
         axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], min_n_ticks=2))
@@ -134,16 +182,18 @@ def thousands(*axis_list: Any, most: int = 5) -> None:
 
 
 def legend(figure: Figure, axes: Sequence[Axes], columns: int = 5) -> None:
-    """One legend under all panels, with each label once."""
-    entries = {
-        label: handle
-        for each in axes
-        for handle, label in zip(*each.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    """One legend under the figure, with each label of these panels once."""
+    pairs = (pair for each in axes for pair in zip(*each.get_legend_handles_labels(), strict=True))
+    if entries := {label: handle for handle, label in pairs}:
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
 
 
-def finished(figure: Figure, data: pd.DataFrame, title: str, caption: str) -> Drawing:
+def finished(
+    figure: Figure, data: pd.DataFrame, title: str, caption: str, legend_columns: int = 5
+) -> Drawing:
+    """Add the title, and a legend of all that is labelled, unless the figure has one or `legend_columns` is 0."""
+    if legend_columns and not figure.legends:
+        legend(figure, figure.axes, legend_columns)
     wrapped = textwrap.fill(title, int(figure.get_figwidth() * 8.8))
     figure.suptitle(wrapped, x=0.01, ha="left", fontsize=12.5, fontweight="bold")
     return Drawing(figure, data.reset_index(drop=True), title, caption)

@@ -20,11 +20,9 @@ def write_formats(table: pd.DataFrame, path: Path) -> None:
     head, *body = ("| " + " | ".join(row) + " |" for row in _rows(cells, markdown))
     path.with_suffix(".md").write_text("\n".join([head, "|---" * cells.shape[1] + "|", *body, ""]), "utf-8")
     head, *body = (" & ".join(row) + r" \\" for row in _rows(cells, _latex))
-    start = (
-        r"\begin{tabular}{" + "".join("r" if table[name].dtype.kind in "if" else "l" for name in cells) + "}"
-    )
-    lines = [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]
-    path.with_suffix(".tex").write_text("\n".join(lines), "utf-8")
+    aligned = "".join("r" if table[name].dtype.kind in "if" else "l" for name in cells)
+    lines = [rf"\begin{{tabular}}{{{aligned}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+    path.with_suffix(".tex").write_text("\n".join([*lines, r"\end{tabular}", ""]), "utf-8")
 
 
 def as_published(table: pd.DataFrame) -> pd.DataFrame:
@@ -48,12 +46,9 @@ def _readable(table: pd.DataFrame) -> pd.DataFrame:
     cells = {}
     for name, column in table.items():
         if not (name.endswith("_mcse") and name.removesuffix("_mcse") in table):
-            cells[name] = [_text(value, 4) for value in column]
-            errors = (_text(value, 2) for value in table.get(f"{name}_mcse", [None] * len(table)))
-            cells[name] = [
-                f"{text} ({se})" if text and se else text
-                for text, se in zip(cells[name], errors, strict=True)
-            ]
+            errors = table.get(f"{name}_mcse", [None] * len(table))
+            pairs = [(_text(value, 4), _text(se, 2)) for value, se in zip(column, errors, strict=True)]
+            cells[name] = [f"{text} ({se})" if text and se else text for text, se in pairs]
     return pd.DataFrame({name: texts for name, texts in cells.items() if any(texts) or table.empty})
 
 

@@ -25,9 +25,8 @@ def description_lines(found: dict[str, Any]) -> Iterator[str]:
     ]
     yield from _aligned([("Node", "Role", "Parents"), *nodes])
     controls = found["adjustment_set"]
-    yield "\nAdjustment set: " + (
-        found["identification"] if controls is None else ", ".join(controls) or "none is needed"
-    )
+    adjusted = found["identification"] if controls is None else ", ".join(controls) or "none is needed"
+    yield "\nAdjustment set: " + adjusted
     yield "Causal features: " + ", ".join(found["causal_features"])
     if found.get("date_controls"):
         yield "Controls made from the date: " + ", ".join(found["date_controls"])
@@ -41,18 +40,12 @@ def description_lines(found: dict[str, Any]) -> Iterator[str]:
     best = found["best_budget"] or {}
     yield f"\nThe truth, as {found['outcome']} per unit spent (Monte Carlo SE),"
     yield "and the most profitable multiples of today's spend:"
-    rows = [
-        (
-            channel,
-            f"{found['step'][channel]:,.8g}",
-            *(true(channel, each) for each in values),
-            *(f"{each[channel]:.2f}" for each in best.values()),
-        )
-        for channel, values in found["truth"].items()
-    ]
-    yield from _aligned(
-        [("Channel", "Step", "ATE", "Marginal ROI", "ROI", *(f"Best, {name} total" for name in best)), *rows]
-    )
+    rows = [["Channel", "Step", "ATE", "Marginal ROI", "ROI", *(f"Best, {name} total" for name in best)]]
+    for channel, estimands in found["truth"].items():
+        effects = [true(channel, each) for each in estimands]
+        multiples = [f"{each[channel]:.2f}" for each in best.values()]
+        rows.append([channel, f"{found['step'][channel]:,.8g}", *effects, *multiples])
+    yield from _aligned(rows)
 
 
 def finding_lines(entries: dict[str, Any], folder: Path) -> Iterator[str]:
@@ -60,9 +53,8 @@ def finding_lines(entries: dict[str, Any], folder: Path) -> Iterator[str]:
     for name, entry in entries.items():
         yield f"\n{name}: {entry['description']}"
         for figure, about in entry["figures"].items():
-            yield textwrap.fill(
-                f"{about['finding']}  [{figure}.png]", 110, initial_indent="  - ", subsequent_indent="    "
-            )
+            finding = f"{about['finding']}  [{figure}.png]"
+            yield textwrap.fill(finding, 110, initial_indent="  - ", subsequent_indent="    ")
     if any(entry["quick"] for entry in entries.values()):
         yield "\nThese findings rest on few replicates, so they are noisy."
     yield f"\nFigures are in {folder / 'figures'}, and tables in {folder / 'tables'}."
@@ -70,10 +62,8 @@ def finding_lines(entries: dict[str, Any], folder: Path) -> Iterator[str]:
 
 def agreement_lines(found: "Agreement", published: Path) -> Iterator[str]:
     if found.disagreements:
-        yield (
-            f"{len(found.disagreements):,} of {found.compared:,} means DISAGREE with {published} "
-            "beyond Monte Carlo error:"
-        )
+        count = f"{len(found.disagreements):,} of {found.compared:,}"
+        yield f"{count} means DISAGREE with {published} beyond Monte Carlo error:"
         yield from (f"  {line}" for line in found.disagreements[:MOST_DISAGREEMENTS])
     elif found.compared:
         yield (

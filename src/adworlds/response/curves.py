@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from adworlds.arrays import Array
-from adworlds.response.plans import Plans, Response, quick_means
+from adworlds.response.plans import HasMeans, Plans, Response
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +26,9 @@ class Curves:
     @cached_property
     def pdp(self) -> Array:
         """Partial dependence: the mean of the ICE curves. Of a world, it is the true response curve."""
-        means = quick_means(self.response, self.plans)
-        return self.ice.mean(axis=1) if means is None else means
+        return (
+            self.response.means(self.plans) if isinstance(self.response, HasMeans) else self.ice.mean(axis=1)
+        )
 
     @property
     def ale(self) -> Array:

@@ -1,14 +1,18 @@
-"""Each estimand is Δ mean outcome / Δ mean spend between two plans that move one channel."""
+"""Each estimand is Δ outcome / Δ spend between two plans that move one channel within a window.
+
+The outcome is followed until the carry-over dies out.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
 from adworlds.arrays import Array
-from adworlds.response.plans import Plans, Response
+from adworlds.response.plans import WHOLE_TABLE, HasErrors, Plans, Response, Window
 
 # The marginal return is that from this share less spend to this share more.
 NUDGE = 0.05
@@ -55,14 +59,13 @@ def contrasts(steps: Mapping[str, float], estimands: Sequence[str] = tuple(ESTIM
     ]
 
 
-def plan_pairs(channels: Sequence[str], wanted: Sequence[Contrast]) -> Plans:
+def plan_pairs(channels: Sequence[str], wanted: Sequence[Contrast], window: Window = WHOLE_TABLE) -> Plans:
     """Each contrast's "from" plan, followed by its "to" plan."""
-    pairs = []
-    for contrast in wanted:
-        scale, steps = np.transpose(ESTIMANDS[contrast.estimand])
-        shift = steps * (contrast.step or 0)
-        pairs.append(Plans.moving(channels.index(contrast.channel), len(channels), scale, shift))
-    return Plans.joined(pairs)
+    scale, shift = np.ones((2 * len(wanted), len(channels))), np.zeros((2 * len(wanted), len(channels)))
+    for row, (contrast, end) in enumerate(product(wanted, (0, 1))):
+        place, (multiple, steps) = (row, channels.index(contrast.channel)), ESTIMANDS[contrast.estimand][end]
+        scale[place], shift[place] = multiple, steps * (contrast.step or 0)
+    return Plans(scale, shift, window)
 
 
 def change(values: Array) -> Array:
@@ -70,19 +73,15 @@ def change(values: Array) -> Array:
     return values[1::2] - values[::2]
 
 
-def extra_spend(pairs: Plans, mean_spend: Array) -> Array:
-    """Δ spend of each pair (contrasts × n), given n rows of mean spend by channel."""
-    return change(pairs.scale) @ mean_spend.T + change(pairs.shift).sum(axis=1, keepdims=True)
-
-
-def effects(response: Response, wanted: Sequence[Contrast]) -> Effects:
+def effects(response: Response, wanted: Sequence[Contrast], window: Window = WHOLE_TABLE) -> Effects:
     """What a response says of each contrast. NaN where the two plans spend the same."""
-    pairs = plan_pairs(response.channels, wanted)
-    spent = extra_spend(pairs, response.spend.mean(axis=0, keepdims=True))[:, 0]
+    pairs = plan_pairs(response.channels, wanted, window)
+    spent = change(pairs.extra(response.spend)).sum(axis=1)
     spent[spent == 0] = np.nan
     estimate = change(response.outcomes(pairs)).mean(axis=1) / spent
     se = reach = np.full(len(wanted), np.nan)
-    if errors := response.errors(pairs):
+    if isinstance(response, HasErrors):
+        errors = response.errors(pairs)
         se = np.linalg.norm(change(errors.loadings), axis=1) / np.abs(spent)
         reach = se * critical_t(errors.dof)
     return Effects(estimate, se, estimate - reach, estimate + reach, share_outside(response.spend, pairs))
@@ -94,11 +93,13 @@ def critical_t(dof: Any) -> Any:
 
 
 def share_outside(spend: Array, pairs: Plans) -> Array:
-    """The share of rows that either plan of each pair takes outside the spend that was seen."""
+    """The share of the window's rows that either plan of each pair takes outside the spend that was seen."""
     beyond = np.zeros((len(pairs) // 2, len(spend)), bool)
     for seen, scale, shift in zip(spend.T, pairs.scale.T, pairs.shift.T, strict=True):
         low, high = seen.min(), seen.max()
         for plan in np.flatnonzero((scale != 1) | (shift != 0)):
             planned = scale[plan] * seen + shift[plan]
             beyond[plan // 2] |= (planned < low) | (planned > high)
-    return np.array([np.count_nonzero(rows) for rows in beyond]) / len(spend)
+    if pairs.window and pairs.window.rows is not None:
+        beyond = beyond[:, pairs.window.inside(len(spend)) > 0]
+    return np.array([np.count_nonzero(rows) for rows in beyond]) / beyond.shape[1]

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from adworlds.errors import InputError
+from adworlds.errors import InputError, NoAnswer
 from adworlds.files.settings import names_in
+from adworlds.shapley.causal import causal_graph
+from adworlds.shapley.columns import Grouping
 from adworlds.shapley.game import Attribution, check_size
 from adworlds.shapley.kinds import KINDS, GameOptions
-from adworlds.shapley.players import Grouping
-from adworlds.shapley.structure import causal_graph
+from adworlds.shapley.series import after_its_steps
 from adworlds.shapley.subject import Subject, subject_of
 from adworlds.shapley.truth import true_values
 from adworlds.shapley.zero_spend import channel_players
@@ -37,22 +38,52 @@ def explain(
     orders: int | None = None,
     replicate: int = 0,
 ) -> "shap.Explanation":
-    """Shapley values of a model's predictions, or a world's true ones, for shap's plots.
+    """Compute Shapley values of a model's predictions, or a world's true ones, for shap's plots.
 
-    model: a fitted XGBoost, scikit-learn or adworlds model with one output, or a World.
-    X: the rows to explain, read by column name. An adworlds model defaults to its training rows.
-    kind: tree_path, interventional, conditional, causal, asymmetric, asymmetric_causal or zero_spend.
-    background: the rows that absent features come from; X by default. All of it is used.
-    interactions: give rows × players × players, with main effects on the diagonal.
-    graph: for the causal and asymmetric kinds: a world, a graph file, or {node: [parents]}.
-    channels: the spend columns, for zero_spend; by default the model's own, or the graph's.
-    players: {name: [columns]} that count as one, or "columns" to part a channel from its history.
-        For a world, also a list of the nodes that play.
-    seed: of the draws; for a world, also of its data set, with `replicate`, as in `World.simulate`.
-    scale: "outcome" or "link". The result names its units in `output_names`.
-    dependence: how conditional values model the features: auto, copula, gaussian or trees.
-    draws: background rows drawn for each row and coalition; for a world, simulations.
-    orders: sample this many orders of the players, even if there are few enough to enumerate.
+    Parameters
+    ----------
+    model : fitted model or World
+        An XGBoost, scikit-learn or adworlds model with one output.
+    X : DataFrame or array, optional
+        The rows to explain, read by column name, and in time order if the model has carry-over. An adworlds model
+        defaults to its training rows.
+    kind : str
+        tree_path, interventional, conditional, causal, asymmetric, asymmetric_causal or zero_spend.
+    background : DataFrame or array, optional
+        The rows that absent features come from; X by default. All of it is used.
+    interactions : bool
+        Give rows × players × players, with main effects on the diagonal.
+    graph : World, GraphFile, str, Path or mapping, optional
+        For the causal and asymmetric kinds. A mapping is {node: [parents]}.
+    channels : list of str, optional
+        The spend columns, for zero_spend; by default the model's own, or the graph's.
+    players : mapping, "columns" or list, optional
+        {name: [columns]} that count as one, or "columns" to part a channel from its history. For a world, also a
+        list of the nodes that get values.
+    seed : int
+        Of the draws; for a world, also of its data set.
+    scale : {"outcome", "link"}, optional
+        The result names its units in `output_names`.
+    dependence : {"auto", "copula", "gaussian", "trees"}
+        How conditional values model the features.
+    draws : int, optional
+        Background rows drawn for each row and coalition; for a world, simulations.
+    orders : int, optional
+        Sample this many orders of the players, even if there are few enough to enumerate.
+    replicate : int
+        Of a world's data set, as in `World.simulate`.
+
+    Returns
+    -------
+    shap.Explanation
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X = [[1.0, 0.0], [3.0, 0.0], [2.0, 3.0]]
+    >>> model = LinearRegression().fit(X, [2.0, 6.0, 7.0])
+    >>> adworlds.explain(model, X).values[0].round(6)
+    array([-2., -1.])
     """
     # No other local exists yet, so these are just the arguments, which `attribute` shares.
     found = attribute(**locals())
@@ -85,7 +116,23 @@ def attribute(
     orders: int | None = None,
     replicate: int = 0,
 ) -> Attribution:
-    """What `explain` gives, as plain arrays, without the seconds that importing shap takes."""
+    """Compute what `explain` does, as plain arrays, without the seconds that importing shap takes.
+
+    Parameters
+    ----------
+    model, X, kind, background, interactions, graph, channels, players, seed
+    scale, dependence, draws, orders, replicate
+        As in `explain`.
+
+    Returns
+    -------
+    Attribution
+
+    Examples
+    --------
+    >>> attribute(adworlds.load_world("funnel"), kind="zero_spend").players
+    ('tv', 'search')
+    """
     if not isinstance(kind, str) or kind not in KINDS:
         raise InputError(f"unknown kind {kind!r}; choose from {', '.join(KINDS)}")
     spend = [] if channels is None else names_in(channels)
@@ -96,6 +143,14 @@ def attribute(
         return true_values(model, kind, players, replicate, options)
 
     subject = subject_of(model, X, background, players)
+    # A step need not turn no spend into zero, so values from zero spend go through all the steps.
+    if subject.reads_series and kind not in ("zero_spend", "tree_path"):
+        subject = after_its_steps(model, subject, background, players)
+    if subject.reads_series and kind not in ("zero_spend", "interventional"):
+        raise NoAnswer(
+            f"this model reads its rows as a series, and kind={kind!r} would mix them; "
+            "pass kind='interventional' or 'zero_spend'"
+        )
     subject = replace(subject, predictor=subject.predictor.on(scale or _default_scale(model, kind)))
     if background is None and len(subject.rows) == 1 and kind not in ("tree_path", "zero_spend"):
         raise InputError(

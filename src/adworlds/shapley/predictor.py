@@ -13,14 +13,14 @@ from adworlds import trees
 from adworlds.arrays import Array
 from adworlds.errors import InputError, unknown
 from adworlds.shapley.columns import Encoding
-from adworlds.shapley.ensembles import forest_of
-from adworlds.trees.parsing import LINKS, is_xgboost, predicting_booster
+from adworlds.trees.parsing import LINKS, is_xgboost, parse_scikit_learn, predicting_booster
 
 Function = Callable[[Array], Array]
 
 SCALES = ("outcome", "link")
 INVERSE: dict[str, Function] = {"identity": np.asarray, "log": np.exp, "logit": expit}
 _LINK_SCALES = {"log": "log", "logit": "log-odds"}
+_MANY_OUTPUTS = "the model must have one output; pass a regressor of one outcome, or a binary classifier"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +86,10 @@ def _of_xgboost(model: Any, columns: Encoding) -> Predictor:
 
 
 def _of_scikit_learn(model: Any, columns: Encoding) -> Predictor:
+    named = hasattr(model, "feature_names_in_") or columns.labels or _needs_names(model, len(columns.names))
+
     def calling(method: Any, column: int = 0) -> Function:
         def call(matrix: Array) -> Array:
-            named = hasattr(model, "feature_names_in_") or columns.labels
             found = np.asarray(method(columns.frame(matrix) if named else matrix), dtype=float)
             found = found.reshape(len(matrix), -1)
             if found.shape[1] != column + 1:
@@ -97,7 +98,8 @@ def _of_scikit_learn(model: Any, columns: Encoding) -> Predictor:
 
         return call
 
-    if not hasattr(model, "steps") and not hasattr(model, "estimator") and not _takes_labels(model):
+    wraps_another = hasattr(model, "steps") or hasattr(model, "estimator")
+    if not wraps_another and getattr(model, "is_categorical_", None) is None:
         columns.refuse_labels("the model takes numbers")
     classifies = hasattr(model, "classes_")
     if classifies and len(model.classes_) != 2:
@@ -105,7 +107,7 @@ def _of_scikit_learn(model: Any, columns: Encoding) -> Predictor:
     link = _link_of(model)
     if type(model).__module__.startswith("sklearn.linear_model") and hasattr(model, "coef_") and link:
         return _of_coefficients(model, link)
-    form = {"forest": None if columns.labels else forest_of(model), "estimator": model}
+    form = {"forest": None if columns.labels else parse_scikit_learn(model), "estimator": model}
     if link == "logit":
         return linked(calling(model.decision_function), link, **form)
     if link == "log":
@@ -137,8 +139,14 @@ def _link_of(model: Any) -> str | None:
     return "log" if name == "LogLink" else "identity"
 
 
-def _takes_labels(model: Any) -> bool:
-    return getattr(model, "is_categorical_", None) is not None
+def _needs_names(model: Any, width: int) -> bool:
+    """Whether a model that does not say what it was fitted to treats its rows as a DataFrame."""
+    try:
+        if not hasattr(model, "n_features_in_"):
+            model.predict(np.ones((2, width)))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return True
+    return False
 
 
 def column_names(model: Any, X: Any) -> list[str]:
@@ -147,7 +155,7 @@ def column_names(model: Any, X: Any) -> list[str]:
     if names is not None:
         return [str(name) for name in names]
     if not isinstance(X, pd.DataFrame):
-        return [f"x{index}" for index in range(width or np.shape(X)[-1])]
+        return [f"x{index}" for index in range(width or (0, *np.shape(X))[-1])]
     if width not in (None, X.shape[1]):
         raise InputError(f"the model has no column names; pass just its {width} columns, in its order")
     return [str(name) for name in X.columns]
@@ -172,6 +180,3 @@ def _fitted_columns(model: Any) -> tuple[Any, int | None]:
     except NotFittedError:
         raise unfitted from None
     return getattr(model, "feature_names_in_", None), getattr(model, "n_features_in_", None)
-
-
-_MANY_OUTPUTS = "the model must have one output; pass a regressor of one outcome, or a binary classifier"

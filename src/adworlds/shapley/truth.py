@@ -1,18 +1,17 @@
 """A world's own Shapley values, on the rows of one data set that it simulates."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from adworlds.arrays import Array
-from adworlds.errors import InputError, unknown
+from adworlds.arrays import Array, Flags
+from adworlds.errors import InputError, NoAnswer, unknown
 from adworlds.files.settings import names_in
 from adworlds.graph.causal import upstream
-from adworlds.shapley.enumerator import solve
-from adworlds.shapley.game import Attribution, Flags, Game, Solution, averaged, check_size
+from adworlds.shapley.columns import Grouping, Players
+from adworlds.shapley.game import Attribution, Game, Solution, averaged, check_size, solve
 from adworlds.shapley.kinds import GameOptions
-from adworlds.shapley.players import Grouping, Players
 from adworlds.shapley.zero_spend import NO_PLAYER, zero_spend_game
 from adworlds.world.evaluation import Evaluator
 from adworlds.world.expressions import calls
@@ -30,7 +29,7 @@ def true_values(
 ) -> Attribution:
     """`zero_spend` values of the channels, or `causal` values: do-Shapley values of the outcome."""
     if kind not in ("zero_spend", "causal"):
-        raise InputError(f"a world has no true {kind!r} values; pass kind='zero_spend' or kind='causal'")
+        raise NoAnswer(f"a world has no true {kind!r} values; pass kind='zero_spend' or kind='causal'")
     others = [node for node in world.mechanism.equations if node != world.outcome]
     known = world.channels if kind == "zero_spend" else others
     nodes = options.channels or [node for node in known if node not in world.graph.hidden]
@@ -80,9 +79,7 @@ def _do_game(world: World, seen: dict[str, Array], owners: dict[str, int], noise
     mechanism, clock, graph = world.mechanism, world.clock, world.graph
     evaluator = Evaluator(clock, noise, keep_draws=True)
     needed = upstream(graph.arrows, graph.arrows.predecessors(world.outcome))
-    calendar = _other_dates(
-        world, seen, noise.replicates, np.random.default_rng([noise.seed, *noise.replicates])
-    )
+    calendar = _other_dates(world, seen, noise)
 
     def worth_of(present: Flags) -> Array:
         held = {node: seen[node] for node, player in owners.items() if present[player]}
@@ -91,20 +88,17 @@ def _do_game(world: World, seen: dict[str, Array], owners: dict[str, int], noise
         return outcome.mean(axis=0)[clock.warmup :]
 
     players = max(owners.values()) + 1
-    return Game(
-        lambda coalitions: np.array([worth_of(each) for each in coalitions]), players, clock.periods, cost
-    )
+    return Game(lambda coalitions: np.array(list(map(worth_of, coalitions))), players, clock.periods, cost)
 
 
-def _other_dates(
-    world: World, seen: dict[str, Array], replicates: Sequence[int], rng: np.random.Generator
-) -> dict[str, Array]:
+def _other_dates(world: World, seen: dict[str, Array], noise: Noise) -> dict[str, Array]:
     """The calendar nodes, moved to another date in each replicate.
 
     They have no noise, so a season would otherwise never be absent, and could get no credit.
     """
-    clock = world.clock
-    shifts = (np.arange(len(replicates)) + rng.random()) / len(replicates) * clock.periods
+    clock, count = world.clock, len(noise.replicates)
+    rng = np.random.default_rng([noise.seed, *noise.replicates])
+    shifts = (np.arange(count) + rng.random()) / count * clock.periods
     dates = clock.warmup + (clock.times + shifts[:, None]).astype(np.intp) % clock.periods
     equations = world.mechanism.equations
     return {node: seen[node][0, dates] for node in equations if calls(equations[node], "calendar")}

@@ -1,14 +1,15 @@
 """`zero_spend`: v(S) = the outcome if the channels outside S had never spent anything."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from adworlds.arrays import Array, Indices
+from adworlds.arrays import Array, Flags, Indices
 from adworlds.errors import InputError, unknown
-from adworlds.models.fit import Fit
+from adworlds.models.fit import RowWise
 from adworlds.response.plans import Plans
-from adworlds.shapley.game import Flags, Game
+from adworlds.shapley.game import Game
 from adworlds.shapley.subject import Subject
 
 NO_PLAYER = -1
@@ -49,15 +50,17 @@ def model_game(subject: Subject, chosen: list[int]) -> Game:
             raise InputError(f"channel {name!r} holds text; it must hold amounts of money")
 
     def outcomes(plans: Plans) -> Array:
+        # A model of series gets one plan at a time.
+        batches = plans.batches(sys.maxsize if subject.reads_series else rows.size)
         # Not a product, since a blank in an absent channel must become zero too.
-        mixed = (np.where(batch.scale[:, None], rows, 0) for batch in plans.batches(rows.size))
+        mixed = (np.where(batch.scale[:, None], rows, 0) for batch in batches)
         found = [subject.predictor(each.reshape(-1, len(owners))) for each in mixed]
         return np.concatenate(found).reshape(len(plans), -1)
 
     return zero_spend_game(outcomes, owners, len(rows))
 
 
-def _answers_plans(subject: Subject, fit: Fit, owners: Indices) -> bool:
+def _answers_plans(subject: Subject, fit: RowWise, owners: Indices) -> bool:
     """Whether these are the fit's own rows and units, and each player is made of whole channels."""
     width = len(fit.inputs.columns)
     is_spend = np.isin(subject.nodes, fit.channels)

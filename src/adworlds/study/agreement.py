@@ -34,9 +34,8 @@ def agreement(rerun: Path, published: Path, names: list[str]) -> Agreement:
             unpublished.append(name)
             continue
         ours, theirs = (read_written(folder / name) for folder in (rerun, published))
-        found += [
-            _differences(ours, theirs, mean).assign(table=name) for mean in MEANS if _has(ours, theirs, mean)
-        ]
+        shared = [mean for mean in MEANS if {mean, f"{mean}_mcse", "replicates"} <= set(ours) & set(theirs)]
+        found += [_differences(ours, theirs, mean).assign(table=name) for mean in shared]
     if not found:
         return Agreement(0, np.nan, [], unpublished)
     rows = pd.concat(found, ignore_index=True)
@@ -47,10 +46,6 @@ def agreement(rerun: Path, published: Path, names: list[str]) -> Agreement:
         for row in beyond.itertuples()
     ]
     return Agreement(len(rows), float(stdtrit(1e9, level)), lines, unpublished)
-
-
-def _has(ours: pd.DataFrame, theirs: pd.DataFrame, mean: str) -> bool:
-    return all({mean, f"{mean}_mcse", "replicates"} <= set(table) for table in (ours, theirs))
 
 
 def _differences(ours: pd.DataFrame, theirs: pd.DataFrame, mean: str) -> pd.DataFrame:
@@ -64,18 +59,9 @@ def _differences(ours: pd.DataFrame, theirs: pd.DataFrame, mean: str) -> pd.Data
 
     def side(table: pd.DataFrame) -> pd.DataFrame:
         n = table["replicates"] - table.get("failed", 0)
-        label = [
-            ", ".join(_text(value) for value in row if pd.notna(value)) for row in table[keys].to_numpy()
-        ]
-        return pd.DataFrame(
-            {
-                "label": label,
-                "mean": table[mean],
-                "sd": table[f"{mean}_mcse"] * n**0.5,
-                "n": n,
-                "tried": table["replicates"],
-            }
-        )
+        label = [", ".join(map(_text, filter(pd.notna, row))) for row in table[keys].to_numpy()]
+        sd, tried = table[f"{mean}_mcse"] * n**0.5, table["replicates"]
+        return pd.DataFrame({"label": label, "mean": table[mean], "sd": sd, "n": n, "tried": tried})
 
     both = side(ours).merge(side(theirs), on="label")
     # A method that nearly always worked, and now never does, has no mean to compare, and does not agree.
@@ -84,14 +70,9 @@ def _differences(ours: pd.DataFrame, theirs: pd.DataFrame, mean: str) -> pd.Data
     # A few replicates know their own spread poorly, and an outlier among them shows in it: take the larger.
     se = np.sqrt(np.fmax(both["sd_x"], both["sd_y"]) ** 2 / both["n_x"] + both["sd_y"] ** 2 / both["n_y"])
     z = (both["mean_x"] - both["mean_y"]).abs() / (se + 1e-6 * (1 + both["mean_y"].abs()))
-    found = {
-        "label": both["label"],
-        "ours": both["mean_x"],
-        "theirs": both["mean_y"],
-        "z": z.mask(stopped[both.index] & (both["tried_x"] >= FEWEST), np.inf),
-        "dof": both["n_y"] - 1,
-    }
-    return pd.DataFrame(found).dropna(subset="z")
+    z = z.mask(stopped[both.index] & (both["tried_x"] >= FEWEST), np.inf)
+    both = both.rename(columns={"mean_x": "ours", "mean_y": "theirs"})
+    return both.assign(z=z, dof=both["n_y"] - 1).dropna(subset="z")
 
 
 def _text(value: object) -> str:

@@ -5,18 +5,34 @@ from pathlib import Path
 from typing import Any
 
 from adworlds.errors import InputError
-from adworlds.graph.adjustment import adjustment_set
-from adworlds.graph.features import feature_set, identification
+from adworlds.graph.causal import roles
+from adworlds.graph.features import adjustment_set, feature_set, identification
 from adworlds.graph.file import GraphFile
-from adworlds.graph.roles import roles
 from adworlds.response.estimands import contrasts
 from adworlds.world import truth
-from adworlds.world.truth import best_budgets
 from adworlds.world.world import World, load_world_or_graph
 
 
 def describe(subject: World | GraphFile | str | Path) -> dict[str, Any]:
-    """The graph, each node's role and the adjustment set; for a world, also the truth. Ready for JSON."""
+    """Say all that can be said of a world or a graph before any model is fitted.
+
+    Parameters
+    ----------
+    subject : str, Path, World or GraphFile
+        A bundled world's name, a world file or a graph file, or one that is loaded.
+
+    Returns
+    -------
+    dict
+        Ready for JSON: `parents`, `roles` and `adjustment_set`; for a world, also `truth`, `truth_mcse` and
+        `best_budget`. An undefined value is None, and `notes` says why.
+
+    Examples
+    --------
+    >>> found = adworlds.describe("edtech")
+    >>> found["roles"]["traffic"], found["truth"]["spend"]["roi"]
+    ('mediator', 1.15)
+    """
     subject = load_world_or_graph(subject)
     graph, controls = subject.graph, adjustment_set(subject.graph)
     found: dict[str, Any] = {
@@ -46,17 +62,14 @@ def _truth(world: World) -> dict[str, Any]:
     found: dict[str, Any] = {"step": steps, "truth": {}, "truth_mcse": {}, "notes": list(true.notes)}
     for key, values in (("truth", true.value), ("truth_mcse", true.mcse)):
         for contrast, value in zip(wanted, values.tolist(), strict=True):
-            found[key].setdefault(contrast.channel, {})[contrast.estimand] = (
-                None if math.isnan(value) else round(value, 12)
-            )
+            of_channel = found[key].setdefault(contrast.channel, {})
+            of_channel[contrast.estimand] = None if math.isnan(value) else round(value, 12)
     try:
-        budgets = best_budgets(world).items()
-        best = {
-            name: dict(zip(world.channels, each.round(9).tolist(), strict=True)) for name, each in budgets
+        found["best_budget"] = {
+            name: dict(zip(world.channels, budget.round(9).tolist(), strict=True))
+            for name, budget in truth.best_budgets(world).items()
         }
     except InputError as error:
-        return found | {
-            "best_budget": None,
-            "notes": [*found["notes"], f"{error}; so there is no best budget"],
-        }
-    return found | {"best_budget": best}
+        found["best_budget"] = None
+        found["notes"].append(f"{error}; so there is no best budget")
+    return found

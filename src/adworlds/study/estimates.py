@@ -1,13 +1,13 @@
 """Every arm on every replicate of every scenario, as one tidy table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice, pairwise, product
 
 import pandas as pd
 
-from adworlds.graph.features import FEATURE_SETS, Features, feature_set, identification
+from adworlds.graph.features import identification
 from adworlds.study.file import Study
 from adworlds.study.keys import key_of
 from adworlds.study.methods import Arm
@@ -27,17 +27,18 @@ COLUMNS = [
 _AT_ONCE = 100
 
 
-def estimates_of(study: Study, workers: Workers) -> tuple[pd.DataFrame, list[str]]:
+def estimates_of(study: Study, arms: Sequence[Arm], workers: Workers) -> tuple[pd.DataFrame, list[str]]:
     """One row for each thing estimated in each replicate, and the notes on the truth."""
+    if any(arm.code is None for arm in arms):
+        # An edit to such code could not be seen, so nothing that it computed may be reused.
+        workers = replace(workers, out=None)
     # Arms may have different numbers of replicates, so each stretch of replicates has its own arms.
-    ends = pairwise(sorted({0, *(arm.replicates for arm in study.arms)}))
-    stretches = [
-        (range(first, end), [arm for arm in study.arms if arm.replicates >= end]) for first, end in ends
-    ]
+    ends = pairwise(sorted({0, *(arm.replicates for arm in arms)}))
+    stretches = [(range(first, end), [arm for arm in arms if arm.replicates >= end]) for first, end in ends]
     pairs = list(product(study.scenarios, stretches))
     wanted = [
-        Series((scenario.world, study.settings.record, study.options, arms, scenario.seed), indices)
-        for scenario, (indices, arms) in pairs
+        Series((scenario.world, study.settings.record, study.options, running, scenario.seed), indices)
+        for scenario, (indices, running) in pairs
     ]
     tables, notes = [], dict[str, None]()
     for (scenario, _), results in zip(pairs, run_series(workers, _recorded, wanted, study.name), strict=True):
@@ -62,39 +63,28 @@ class _Scoring:
     record: Sequence[str] = field(compare=False)
     options: ProbeOptions = field(compare=False)
 
-    @cached_property
-    def probes(self) -> dict[str, Probe]:
-        return {name: PROBES[name](self.world, self.options) for name in self.record}
-
-    @cached_property
-    def features(self) -> dict[str, Features]:
-        return {name: feature_set(self.world.graph, name) for name in FEATURE_SETS}
-
 
 @lru_cache(maxsize=4)
-def _first_copy(scoring: _Scoring) -> _Scoring:
-    """So a worker finds a scenario's truth once, for all the replicates that it is given."""
-    return scoring
+def _probes(scoring: _Scoring) -> tuple[World, dict[str, Probe]]:
+    """Cached with their world, so that a worker finds a scenario's truth once for all its replicates."""
+    return scoring.world, {name: PROBES[name](scoring.world, scoring.options) for name in scoring.record}
 
 
 def _recorded(
     world: World, record: Sequence[str], options: ProbeOptions, arms: Sequence[Arm], seed: int, index: int
 ) -> tuple[list[Row], list[str]]:
-    scoring = _first_copy(_Scoring(key_of(world, record, options), world, record, options))
-    probes, replicate = scoring.probes, Replicate.drawn(scoring.world, seed, index)
+    world, probes = _probes(_Scoring(key_of(world, record, options), world, record, options))
+    replicate = Replicate.drawn(world, seed, index)
     rows: list[Row] = []
     # Feature sets often coincide, and then so does all that follows from them.
     done: dict[object, list[Row]] = {}
     for arm in arms:
-        features = scoring.features[arm.features]
-        if (same := (features, arm.model, arm.readings, arm.bootstrap)) not in done:
-            trial = Trial(replicate, arm, features)
-            done[same] = [
-                {"probe": name} | row for name, probe in probes.items() for row in probe.record(trial)
-            ]
-        rows += [
-            {"replicate": index, "features": arm.features, "model": arm.model} | row for row in done[same]
-        ]
+        data = replicate.dataset(arm.features)
+        if (same := (data.features, arm.model, arm.readings, arm.bootstrap)) not in done:
+            trial = Trial(replicate, arm, data)
+            done[same] = [{"probe": name} | row for name in probes for row in probes[name].record(trial)]
+        labels = {"replicate": index, "features": arm.features, "model": arm.model}
+        rows += [labels | row for row in done[same]]
     if isinstance(regret := probes.get("regret"), Regret):
         rows += [{"replicate": index, "probe": "regret"} | row for row in regret.yardsticks(replicate)]
     return rows, [note for probe in probes.values() for note in probe.notes]

@@ -1,5 +1,6 @@
 """A study spelled out: which methods run on which worlds, and what is recorded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -9,7 +10,8 @@ from adworlds.errors import InputError, unknown, within
 from adworlds.files.bundled import bundled
 from adworlds.files.documents import validated
 from adworlds.response.estimands import ESTIMANDS
-from adworlds.study.methods import Arm, Own, arms_of
+from adworlds.study.methods import Arm, added_groups, arms_of
+from adworlds.study.own import Own
 from adworlds.study.probes.probe import ProbeOptions
 from adworlds.study.probes.registry import PROBES
 from adworlds.study.random_worlds import random_world
@@ -29,12 +31,15 @@ class Scenario:
 
 @dataclass(frozen=True)
 class Study:
+    """`arms` are the file's. Those that the caller `added` run apart, so that the file's need not be fitted again."""
+
     name: str
     settings: StudySettings
     scenarios: list[Scenario]
     arms: list[Arm]
     quick: bool = False
     path: Path | None = None
+    added: Sequence[Arm] = ()
 
     @property
     def options(self) -> ProbeOptions:
@@ -42,15 +47,19 @@ class Study:
         return ProbeOptions(settings.estimands, settings.sweep.get("step", []), bool(settings.random_worlds))
 
     @property
+    def has_own_methods(self) -> bool:
+        return bool(self.added) or any(arm.code != "" for arm in self.arms)
+
+    @property
     def worlds(self) -> dict[str, World]:
         return {scenario.world.name: scenario.world for scenario in self.scenarios}
 
 
-def load_study(name: str | Path, quick: bool = False) -> Study:
+def load_study(name: str | Path, quick: bool = False, own: Own | None = None) -> Study:
     """A bundled study by name, or the study in a file. `quick` cuts it to a few replicates."""
     path, settings, worlds = read_study(name, quick)
     with within(path):
-        return study_of(path.stem, settings, worlds, quick=quick, path=path)
+        return study_of(path.stem, settings, worlds, own, quick, path)
 
 
 def study_of(
@@ -63,8 +72,10 @@ def study_of(
 ) -> Study:
     """Check the settings against each other, and spell out every scenario and arm."""
     _check(settings, worlds)
-    check_size(settings, worlds, quick)
-    arms = arms_of(settings, own or Own(), quick)
+    own = own or Own()
+    more = added_groups(settings.methods, own) if settings.methods else []
+    check_size(settings.model_copy(update={"methods": [*settings.methods, *more]}), worlds, quick)
+    arms, added = (arms_of(groups, settings, own, quick) for groups in (settings.methods, more))
     if settings.random_worlds:
         drawn = [
             random_world(settings.seed, at) for at in range(settings.capped(settings.random_worlds, quick))
@@ -78,7 +89,7 @@ def study_of(
         scenarios = [
             replace(scenario, world=_bounded(scenario.world, settings.bounds)) for scenario in scenarios
         ]
-    return Study(name, settings, scenarios, arms, quick, path)
+    return Study(name, settings, scenarios, arms, quick, path, added)
 
 
 def _check(settings: StudySettings, worlds: list[World]) -> None:

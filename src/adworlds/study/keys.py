@@ -19,7 +19,8 @@ _DRESS = {"description", "currency", "labels"}
 
 
 def key_of(*things: object) -> str:
-    """Functions, models and readings count by name. Their code is in `versions`, if they are our own."""
+    """Functions, models and readings count by name. Their code is in `versions`, if they are our own, and
+    else in their arm."""
     return _hash(versions(), *things)
 
 
@@ -45,7 +46,7 @@ def _described(thing: object) -> object:
             # Notes and failures quote the path.
             return str(thing.path), thing.settings.model_dump(mode="json", exclude=_DRESS)
         case Arm():
-            return thing.features, thing.model, thing.readings, thing.bootstrap
+            return thing.features, thing.model, thing.readings, thing.bootstrap, thing.code
         case ProbeOptions():
             return asdict(thing)
         case pd.DataFrame() | pd.Series():

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+NO_ANSWER = "no answer"
+
 
 def grouped(table: pd.DataFrame, keys: Sequence[str]) -> "pd.api.typing.DataFrameGroupBy":
     """Groups in order of first appearance, keeping those with a blank key."""
@@ -19,7 +21,7 @@ def means(
 ) -> pd.DataFrame:
     """The mean of each column, and its MCSE, with one row for each group.
 
-    Rows that agree on `clusters`, such as the channels of one data set, share their luck. They are
+    Rows that agree on `clusters`, such as the channels of one data set, share their noise. They are
     averaged first, and count as one.
     """
     table = table.astype(dict.fromkeys(columns, float))
@@ -33,11 +35,24 @@ def means(
 
 
 def counts(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
-    """How many replicates were tried, how many failed, and the first reason."""
-    failures = grouped(table, keys)["failure"]
-    return pd.DataFrame(
-        {"replicates": failures.size(), "failed": failures.count(), "failure": failures.first()}
-    )
+    """How many replicates were tried, how many failed, and the first reason. A method with no answer has not failed."""
+    reasons = table["failure"].dropna().unique()
+    lacking = table["failure"].isin([reason for reason in reasons if reason.startswith(NO_ANSWER)])
+    groups = grouped(table[[*keys, "failure"]].assign(lacking=lacking), keys)
+    failed = groups["failure"].count().mask(groups["lacking"].all(), 0)
+    return pd.DataFrame({"replicates": groups.size(), "failed": failed, "failure": groups["failure"].first()})
+
+
+def summary(
+    table: pd.DataFrame, keys: Sequence[str], columns: Sequence[str], clusters: Sequence[str] = ()
+) -> pd.DataFrame:
+    """`means` beside `counts`, with the keys as columns."""
+    return means(table, keys, columns, clusters).join(counts(table, keys)).reset_index()
+
+
+def mean_estimates(estimates: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """The `summary` of the estimates themselves, under the name `mean`."""
+    return summary(estimates.rename(columns={"estimate": "mean"}), keys, ["mean"])
 
 
 def root(squares: pd.DataFrame, column: str) -> dict[str, pd.Series]:

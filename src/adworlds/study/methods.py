@@ -1,84 +1,113 @@
-"""A method is a feature set, a model and a reading."""
+"""A method is a feature set, a model and a reading. Here is every model and reading, by name."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
 
+from adworlds import workflow
 from adworlds.errors import InputError, unknown
 from adworlds.graph.features import FEATURE_SETS
+from adworlds.models.adapters import Adapted
 from adworlds.models.fit import Model
-from adworlds.models.registry import MODELS, model_named
+from adworlds.readings import reading
 from adworlds.readings.reading import Reading
-from adworlds.readings.registry import READINGS
 from adworlds.shapley.kinds import KINDS
+from adworlds.study.own import Own
 from adworlds.study.settings import TRUTH, MethodGroup, StudySettings
+
+# Name to module. A module is imported only when its model is used; it defines a `Model` of that name.
+MODELS = {
+    "linear": "models.regression",
+    "glm": "models.regression",
+    "xgboost": "models.boosting",
+    "xgboost_tuned": "models.tuning",
+    "random_forest": "models.adapters",
+    "media_mix": "models.media_mix",
+    "dml": "models.dml",
+    "graph": "models.structural",
+    "recommended": "workflow",
+}
+READINGS = reading.READINGS | {
+    "cautious": Reading(rule=lambda view, kind, problem: workflow.advise(view.data, view.response, problem))
+}
+# What the other readings are set against, so it is always there.
+DIRECT = "marginal_effect"
 
 
 @dataclass(frozen=True)
 class Arm:
-    """The methods that share one fit. Each reading has its kind of Shapley value, if it reads one."""
+    """The methods that share one fit. Each reading has its kind of Shapley value, if it reads one.
+
+    `code` is the hash of any code of the user's among them, or None if that code cannot be known.
+    """
 
     features: str
     model: str
     fitter: Model | None
     readings: tuple[tuple[str, str | None], ...]
     replicates: int
-    bootstrap: int | None = None
-    known: Mapping[str, Reading] = field(default_factory=lambda: READINGS)
+    bootstrap: int | None
+    known: Mapping[str, Reading]
+    code: str | None
 
     def kinds_for(self, reading: str) -> list[str | None]:
         return [kind for name, kind in self.readings if name == reading]
 
 
-@dataclass(frozen=True)
-class Own:
-    """A user's scikit-learn regressors and readings, by name."""
-
-    models: Mapping[str, Any] = field(default_factory=dict)
-    readings: Mapping[str, Reading] = field(default_factory=dict)
+def model_named(name: str) -> Model:
+    return getattr(import_module(f"adworlds.{MODELS[name]}"), name)
 
 
-def arms_of(settings: StudySettings, own: Own, quick: bool) -> list[Arm]:
-    """One arm for each feature set and model that the study's groups cross."""
+def arms_of(groups: Sequence[MethodGroup], settings: StudySettings, own: Own, quick: bool) -> list[Arm]:
+    """One arm for each feature set and model that the groups cross."""
     arms: dict[tuple[str, str], Arm] = {}
-    known = {**READINGS, **own.readings}
-    for group in settings.methods:
+    for group in groups:
         _check_names(group, own)
-        readings = tuple(
-            (reading, kind) for reading in group.readings for kind in known[reading].kinds(group.kinds)
-        )
+        known = {name: (READINGS | own.readings.own)[name] for name in group.readings}
+        readings = tuple((name, kind) for name in group.readings for kind in known[name].kinds(group.kinds))
         count = settings.replicates_of(group, quick)
         for features, model in group.pairs():
             if (features, model) in arms:
                 raise InputError(f"model {model!r} is listed twice with features {features!r}")
+            code = own.code if model in own.models.own or known.keys() & own.readings.own else ""
             arms[features, model] = Arm(
-                features, model, _fitter(model, own), readings, count, group.bootstrap, known
+                features, model, _fitter(model, own), readings, count, group.bootstrap, known, code
             )
     return list(arms.values())
+
+
+def added_groups(groups: Sequence[MethodGroup], own: Own) -> list[MethodGroup]:
+    """What the caller chose and a study's groups lack.
+
+    A new model is read as the first group's are, with every feature set. A new reading is also given to the
+    study's own models: those that were chosen, or all if none was.
+    """
+    chosen, first = own.models.names(), groups[0]
+    readings = list(dict.fromkeys([DIRECT, *own.readings.names(first.readings)]))
+    new_models = [name for name in chosen if not any(name in group.models for group in groups)]
+    features = [name for name in FEATURE_SETS if any(name in group.features for group in groups)]
+    added = [first.model_copy(update={"models": new_models, "features": features, "readings": readings})]
+    placed = {name for group in groups for name in group.readings} & own.readings.own.keys()
+    for group in groups:
+        models = [name for name in group.models if name in chosen or not chosen]
+        new = [name for name in own.readings.names() if name not in (*group.readings, *placed)]
+        added.append(group.model_copy(update={"models": models, "readings": new}))
+    return [group for group in added if group.models and group.readings]
 
 
 def _check_names(group: MethodGroup, own: Own) -> None:
     for what, names, known in (
         ("feature set", group.features, list(FEATURE_SETS)),
-        ("model", group.models, [*MODELS, TRUTH, *own.models]),
-        ("reading", group.readings, [*READINGS, *own.readings]),
+        ("model", group.models, [*MODELS, TRUTH, *own.models.own]),
+        ("reading", group.readings, [*READINGS, *own.readings.own]),
         ("kind", group.kinds, list(KINDS)),
     ):
         for name in names:
             if name not in known:
                 raise unknown(what, name, known)
-    for name, reading in own.readings.items():
-        if not isinstance(reading, Reading) or (reading.response is None) == (reading.rule is None):
-            raise InputError(
-                f"reading {name!r} should be an adworlds.Reading, with either a response or a rule"
-            )
 
 
 def _fitter(model: str, own: Own) -> Model | None:
-    if model not in own.models:
-        return None if model == TRUTH else model_named(model)
-    from adworlds.models.regressor import Regressor
-
-    if not all(hasattr(own.models[model], method) for method in ("fit", "predict", "get_params")):
-        raise InputError(f"model {model!r} should be a scikit-learn regressor, with fit and predict")
-    return Regressor(own.models[model])
+    if model in own.models.own:
+        return Adapted(own.models.own[model])
+    return None if model == TRUTH else model_named(model)

@@ -5,8 +5,9 @@ import pandas as pd
 
 from adworlds.graph.features import IDENTIFIED
 from adworlds.study.measures import grouped, means
+from adworlds.study.methods import DIRECT
+from adworlds.study.probes.curves import landmark_table
 from adworlds.study.probes.effects import error_table
-from adworlds.study.probes.landmarks import landmark_table
 from adworlds.study.probes.probe import METHOD, Tables
 from adworlds.study.probes.regret import KEEP, regret_table
 from adworlds.study.random_worlds import DISTANCES, NOISES
@@ -20,7 +21,6 @@ BANDS = {
     "weeks": ([0, 155, 208, 999], ["104-155", "156-208", "209-260"]),
 }
 EVERY_WORLD = "all worlds"
-DIRECT = "marginal_effect"
 WORKFLOW = ("causal", "recommended", "cautious")
 
 
@@ -67,11 +67,10 @@ def _in_order(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _census(rows: pd.DataFrame) -> pd.DataFrame:
-    """How many worlds each cell has, and the share of them with each difficulty."""
+    """How many worlds each band of noise and distance has, and the share of them with each difficulty."""
     worlds = rows.drop_duplicates("world")
-    shares = {
-        name: worlds[name] > 0 for name in ("confounding", "mediation", "synergy", "hidden_confounding")
-    }
+    traits = ("confounding", "mediation", "synergy", "hidden_confounding")
+    shares = {name: worlds[name] > 0 for name in traits}
     groups = grouped(worlds.assign(**shares, other_form=worlds["form"] != "media_mix"), ["noise", "distance"])
     return _in_order(groups[[*shares, "other_form"]].mean().assign(worlds=groups.size()).reset_index())
 
@@ -79,10 +78,9 @@ def _census(rows: pd.DataFrame) -> pd.DataFrame:
 def _by_trait(regret: pd.DataFrame) -> pd.DataFrame:
     tables = []
     for trait, (edges, names) in BANDS.items():
-        rows = regret.assign(trait=trait, band=pd.cut(regret[trait], edges, labels=names)).sort_values(
-            "band", kind="stable"
-        )
-        tables.append(regret_table(rows.astype({"band": str}), ["trait", "band"]))
+        rows = regret.assign(trait=trait, band=pd.cut(regret[trait], edges, labels=names))
+        rows = rows.sort_values("band", kind="stable").astype({"band": str})
+        tables.append(regret_table(rows, ["trait", "band"]))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -92,9 +90,8 @@ def _ratios(regret: pd.DataFrame) -> pd.DataFrame:
     for (problem,), rows in grouped(regret, ["problem"]):
         wide = rows.pivot(index="world", columns=METHOD, values="estimate")
         workflow = (*WORKFLOW, "")
-        shap = [
-            key for key in wide if key[2].startswith("shap_") and key[1] != TRUTH and wide[key].notna().any()
-        ]
+        answered = wide.dropna(axis=1, how="all")
+        shap = [key for key in answered if key[2].startswith("shap_") and key[1] != TRUTH]
         for model in dict.fromkeys(key[1] for key in shap) if workflow in wide else ():
             best = min((key for key in shap if key[1] == model), key=lambda key: wide[key].mean())
             ours, theirs = wide[[workflow, best]].dropna().to_numpy().T
@@ -118,12 +115,17 @@ def _rankings(returns: pd.DataFrame) -> pd.DataFrame:
     in_order = grouped(rows.assign(pairs_in_order=shares), keys)["pairs_in_order"].first()
     tops = rows.assign(estimate=rows["estimate"].round(9))
     best = grouped(tops, keys)[["estimate", "truth"]].transform("max")
-    picked = tops.assign(top_channel_right=tops["truth"] == best["truth"])[
-        tops["estimate"] == best["estimate"]
-    ]
+    tops["top_channel_right"] = tops["truth"] == best["truth"]
+    picked = tops[tops["estimate"] == best["estimate"]]
     worlds = pd.concat([in_order, grouped(picked, keys)["top_channel_right"].mean()], axis=1).reset_index()
     table = means(worlds, METHOD, ["pairs_in_order", "top_channel_right"])
     return table.assign(replicates=grouped(worlds, METHOD).size()).reset_index()
+
+
+def _beside(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str], name: str) -> pd.DataFrame:
+    """The rows, each with the estimate of its match in `others` as the column `name`, where both have one."""
+    matches = others.set_index(keys)["estimate"].rename(name)
+    return rows.join(matches, on=keys).dropna(subset=["estimate", name])
 
 
 def _decomposition(returns: pd.DataFrame) -> pd.DataFrame:
@@ -134,12 +136,8 @@ def _decomposition(returns: pd.DataFrame) -> pd.DataFrame:
     """
     channel = ["world", "channel", "model"]
     direct = returns[returns["reading"] == DIRECT]
-    rows = returns.join(
-        direct.set_index([*channel, "features"])["estimate"].rename("direct"), on=[*channel, "features"]
-    )
-    causal = direct[direct["features"] == "causal"].set_index(channel)["estimate"].rename("causal")
-    rows = rows.join(causal, on=channel)
-    rows = rows[rows[["estimate", "direct", "causal"]].notna().all(axis=1)]
+    rows = _beside(returns, direct, [*channel, "features"], "direct")
+    rows = _beside(rows, direct[direct["features"] == "causal"], channel, "causal")
     parts = {
         "from_reading": rows["estimate"] - rows["direct"],
         "from_features": rows["direct"] - rows["causal"],
@@ -158,15 +156,11 @@ def _best_fit(fit: pd.DataFrame, regret: pd.DataFrame) -> pd.DataFrame:
     budgets = regret[(regret["reading"] == DIRECT) & (regret["model"] != "recommended")]
     chosen = []
     for (estimand,), scores in grouped(fit, ["estimand"]):
-        rows = budgets.join(scores.set_index(keys)["estimate"].rename("rmse"), on=keys).dropna(
-            subset=["rmse", "estimate"]
-        )
+        rows = _beside(budgets, scores, keys, "rmse")
         rows = rows.assign(least=grouped(rows, ["world", "problem"])["estimate"].transform("min"))
         for among, allowed in (("all fits", rows), ("causal fits", rows[rows["features"] == "causal"])):
-            best = (
-                allowed.sort_values("rmse", kind="stable").drop_duplicates(["world", "problem"]).sort_index()
-            )
-            chosen.append(best.assign(chosen_by=estimand, among=among))
+            best = allowed.sort_values("rmse", kind="stable").drop_duplicates(["world", "problem"])
+            chosen.append(best.sort_index().assign(chosen_by=estimand, among=among))
     rows = pd.concat(chosen)
     rows = rows.assign(regret_pct=rows["estimate"], is_best_budget=rows["estimate"] <= rows["least"] + 0.1)
     keys = ["problem", "chosen_by", "among"]

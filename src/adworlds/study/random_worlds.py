@@ -24,7 +24,24 @@ OTHER_FORMS = ("multiplicative", "drifting", "delayed", "wear_out")
 
 @dataclass(frozen=True)
 class RandomWorld:
-    """`traits` describe the world for reports, and `seed` draws its one data set."""
+    """A world that was drawn at random.
+
+    Attributes
+    ----------
+    world : World
+    traits : dict
+        What was drawn, such as its `noise`, `form` and `confounding`.
+    seed : int
+        That of its one data set in a study.
+    text : str
+        The world file.
+
+    Examples
+    --------
+    >>> drawn = adworlds.random_world(9000, 0)
+    >>> len(drawn.world.simulate(drawn.seed)) == drawn.traits["weeks"]
+    True
+    """
 
     world: World
     traits: dict[str, Any]
@@ -33,13 +50,28 @@ class RandomWorld:
     @property
     def text(self) -> str:
         """The world file."""
-        return yaml.safe_dump(
-            self.world.settings.model_dump(exclude_defaults=True), sort_keys=False, width=100
-        )
+        document = self.world.settings.model_dump(exclude_defaults=True)
+        return yaml.safe_dump(document, sort_keys=False, width=100)
 
 
 def random_world(seed: int, index: int) -> RandomWorld:
-    """World number `index`. Each six in a row cover every pair of noise and distance from the best budget."""
+    """Draw one of the random worlds that a study with this seed uses.
+
+    Parameters
+    ----------
+    seed : int
+    index : int
+        Each six in a row cover every pair of noise and distance from the best budget.
+
+    Returns
+    -------
+    RandomWorld
+
+    Examples
+    --------
+    >>> adworlds.random_world(9000, 3).world.name
+    'random_9000_0003'
+    """
     rng = np.random.default_rng(list(hashed("random world", seed, index)))
     noise, distance = list(NOISES)[index % 2], list(DISTANCES)[index // 2 % 3]
     traits: dict[str, Any] = {
@@ -53,9 +85,8 @@ def random_world(seed: int, index: int) -> RandomWorld:
         "mediation": _sometimes(rng, 1 / 2, 0.3, 0.8),
         "synergy": _sometimes(rng, 1 / 2, 0.2, 0.6),
     }
-    channels = draw_channels(
-        rng, int(rng.integers(2, 9)), traits["form"], traits["synergy"], DISTANCES[distance]
-    )
+    count = int(rng.integers(2, 9))
+    channels = draw_channels(rng, count, traits["form"], traits["synergy"], DISTANCES[distance])
     traits |= {"channels": len(channels), "carryover": sum(each.share * each.decay for each in channels)}
     document = _Writer(rng, traits, channels).document()
     world = World(Path(f"random_{seed}_{index:04}.yaml"), validated(WorldSettings, document))
@@ -136,9 +167,8 @@ class _Writer:
         carried = self.traits["mediation"] * through * sizes
         # Each visit is worth 2, and the noise in visits is part of the noise in sales.
         part = self.rng.uniform(0.3, 0.6)
-        self.nodes["visits"] = (
-            f"normal(200000 + {_weighted(carried / 2, terms)}, {self.noise * part**0.5 / 2:.0f})"
-        )
+        sd = self.noise * part**0.5 / 2
+        self.nodes["visits"] = f"normal(200000 + {_weighted(carried / 2, terms)}, {sd:.0f})"
         self.noise *= (1 - part) ** 0.5
         return f"{_weighted(sizes - carried, terms)} + 2 * (visits - 200000)"
 
@@ -156,9 +186,8 @@ class _Writer:
         else:
             mean = f"{base:.0f} + {SALES} * ({context}) + {media}"
         slow = rng.uniform(0, 0.5)
-        return (
-            f"normal({mean} + ar1(0.6, {self.noise * slow**0.5:.0f}), {self.noise * (1 - slow) ** 0.5:.0f})"
-        )
+        drift, fresh = self.noise * slow**0.5, self.noise * (1 - slow) ** 0.5
+        return f"normal({mean} + ar1(0.6, {drift:.0f}), {fresh:.0f})"
 
 
 def _weighted(sizes: Array, terms: list[str]) -> str:

@@ -33,14 +33,6 @@ class Chunk:
     indices: range
     packed: bytes
 
-    @staticmethod
-    def of(key: str, indices: range, results: list[Any]) -> "Chunk":
-        text = json.dumps(results, separators=(",", ":"), default=lambda number: number.item())
-        return Chunk(key, indices, gzip.compress(text.encode(), compresslevel=1, mtime=0))
-
-    def results(self) -> dict[int, Any]:
-        return dict(zip(self.indices, json.loads(gzip.decompress(self.packed)), strict=True))
-
 
 def stored_chunks(out: Path, keys: Collection[str]) -> Iterator[Chunk]:
     """The chunks with these keys in an output folder. One that fails its checksum is left out."""
@@ -119,10 +111,12 @@ def _gaps(indices: range, held: dict[int, Chunk], size: int) -> Iterator[range]:
 
 
 def _chunk(function: Callable[..., Any], key: str, arguments: tuple[Any, ...], indices: range) -> Chunk:
-    return Chunk.of(key, indices, [function(*arguments, index) for index in indices])
+    results = [function(*arguments, index) for index in indices]
+    text = json.dumps(results, separators=(",", ":"), default=lambda number: number.item())
+    return Chunk(key, indices, gzip.compress(text.encode(), compresslevel=1, mtime=0))
 
 
 def _unpacked(indices: range, held: dict[int, Chunk]) -> Iterator[Any]:
     for chunk, group in groupby(indices, held.__getitem__):
-        results = chunk.results()
+        results = dict(zip(chunk.indices, json.loads(gzip.decompress(chunk.packed)), strict=True))
         yield from (results[index] for index in group)

@@ -6,9 +6,11 @@ import pandas as pd
 
 from adworlds.study.estimates import estimates_of
 from adworlds.study.file import Study
+from adworlds.study.measures import NO_ANSWER
 from adworlds.study.pooling import pooled_tables
 from adworlds.study.probes.probe import Tables
 from adworlds.study.probes.registry import PROBES
+from adworlds.study.published import beside, published_estimates
 from adworlds.study.workers import Workers
 
 
@@ -28,21 +30,34 @@ def run_study(study: Study, workers: Workers) -> Results:
     tables: Tables = {}
     notes: list[str] = []
     if study.arms:
-        estimates, notes = estimates_of(study, workers)
+        estimates, notes = _estimates(study, workers)
         tables = pooled_tables(estimates) if settings.random_worlds else _tables(study, estimates)
         if not tables:
             notes.append(f"{study.name}: no table was made, since its methods give nothing that it records")
-        if failed := estimates["failure"].count():
-            commonest = estimates["failure"].mode()[0]
-            notes.append(
-                f"{study.name}: {failed:,} of {len(estimates):,} estimates failed; most often: {commonest}"
-            )
+        reasons = estimates["failure"].dropna().astype(str)
+        lacking = reasons.str.startswith(NO_ANSWER)
+        if len(failures := reasons[~lacking]):
+            counted = f"{len(failures):,} of {len(estimates):,} estimates failed"
+            notes.append(f"{study.name}: {counted}; most often: {failures.mode()[0]}")
+        unanswered = estimates.loc[reasons.index[lacking], ["model", "failure"]].drop_duplicates()
+        notes += [f"{study.name}: {model} has {reason}" for model, reason in unanswered.to_numpy()]
     notes += [
         f"{study.name}: assumptions_hold names {model!r}, which is not one of its models"
         for model in settings.assumptions_hold
         if model not in {arm.model for arm in study.arms}
     ]
     return Results(study, estimates, tables, list(dict.fromkeys(notes)))
+
+
+def _estimates(study: Study, workers: Workers) -> tuple[pd.DataFrame, list[str]]:
+    if not study.added:
+        return estimates_of(study, study.arms, workers)
+    added, notes = estimates_of(study, study.added, workers)
+    if (ours := published_estimates(study, added)) is None:
+        ours, notes = estimates_of(study, study.arms, workers)
+    else:
+        workers.say(f"{study.name}: Its own methods' estimates are the published ones, on the same worlds")
+    return beside(ours, added), notes
 
 
 def _tables(study: Study, estimates: pd.DataFrame) -> Tables:

@@ -12,7 +12,6 @@ from adworlds.files.bundled import bundled, locate
 from adworlds.files.documents import Schema, at_most, read_document, validated
 from adworlds.files.settings import Names, listed
 from adworlds.graph.features import FEATURE_SETS
-from adworlds.models.registry import FROM_GRAPH
 from adworlds.response.estimands import ESTIMANDS
 from adworlds.world.file import read_world
 from adworlds.world.world import World
@@ -25,6 +24,8 @@ MAX_FITTED_ROWS = 50_000_000_000
 ALL_WORLDS = "all"
 # The model that is no model: readings are applied to the world's own response.
 TRUTH = "truth"
+# These choose their own columns from the graph, so they run only as `causal`.
+FROM_GRAPH = ("graph", "recommended")
 
 Replicates = Annotated[int, Field(ge=1), at_most(MAX_REPLICATES)]
 Values = Annotated[list[float], BeforeValidator(listed), Field(min_length=1)]
@@ -46,11 +47,7 @@ class MethodGroup(Schema):
         if only_causal and "causal" not in self.features:
             raise InputError(f"model {only_causal[0]!r} runs only with features: causal")
         crossed = product(self.features, self.models)
-        return [
-            (features, model)
-            for features, model in crossed
-            if features == "causal" or model not in only_causal
-        ]
+        return [(name, model) for name, model in crossed if name == "causal" or model not in only_causal]
 
 
 class StudySettings(Schema):

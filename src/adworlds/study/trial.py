@@ -1,22 +1,23 @@
 """One arm on one replicate: the fit, and what is read from it, each worked out when first needed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from adworlds.errors import FitError, InputError
-from adworlds.graph.features import Features
+from adworlds.data.dataset import Dataset
+from adworlds.errors import InputError, NoAnswer
+from adworlds.graph.features import Features, feature_set
 from adworlds.models.bootstrap import Bootstrapped
-from adworlds.models.fit import Fit, Task
+from adworlds.models.fit import Inputs
 from adworlds.models.rank import inestimable
-from adworlds.readings.view import View
-from adworlds.readings.views import view_of_fit, view_of_world
+from adworlds.readings.view import TrueView, View, view_of
 from adworlds.response.plans import Response
+from adworlds.study.measures import NO_ANSWER
 from adworlds.study.methods import Arm
 from adworlds.world.noise import Noise, hashed
 from adworlds.world.world import World
@@ -45,50 +46,49 @@ class Replicate:
         """New rows from the same world over the same dates, which no model has seen."""
         return self.world.samples(Noise(self.seed, [self.index], "test"))[0]
 
-    def task(self, features: Features) -> Task:
-        return Task(self.table, self.world.graph, features, self.seed_for("model"))
+    def dataset(self, features: str) -> Dataset:
+        """What a model is given, with the features of this name."""
+        return replace(self._dataset, features=_features(self.world, features), seed=self.seed_for("model"))
+
+    @cached_property
+    def _dataset(self) -> Dataset:
+        return Dataset.of(self.table, self.world.graph_file)
+
+
+@lru_cache(maxsize=16)
+def _features(world: World, name: str) -> Features:
+    return feature_set(world.graph, name)
 
 
 class Trial:
-    def __init__(self, replicate: Replicate, arm: Arm, features: Features) -> None:
-        self.replicate, self.arm, self.task = replicate, arm, replicate.task(features)
-        self._responses: dict[tuple[str, str | None], Response] = {}
+    def __init__(self, replicate: Replicate, arm: Arm, data: Dataset) -> None:
+        self.replicate, self.arm, self.data = replicate, arm, data
 
     @cached_property
-    def _fit_or_error(self) -> Fit | Exception:
+    def _fit_or_error(self) -> Response | Exception:
+        assert self.arm.fitter
         try:
-            if self.arm.fitter is None:
-                raise FitError("the truth is not a fitted model")
-            return self.arm.fitter(self.task)
+            return self.arm.fitter(self.data)
         except Exception as error:
             return error
 
     @property
-    def fit(self) -> Fit:
+    def fit(self) -> Response:
         if isinstance(self._fit_or_error, Exception):
             raise self._fit_or_error
         return self._fit_or_error
 
     @cached_property
     def view(self) -> View:
-        replicate = self.replicate
-        if self.arm.fitter is None:
-            return view_of_world(replicate.world, replicate.seed, replicate.index)
-        resamples = self.arm.bootstrap
-        response = Bootstrapped(self.fit, self.task, resamples) if resamples else self.fit
-        return view_of_fit(self.fit, self.task, response)
+        replicate, model, resamples = self.replicate, self.arm.fitter, self.arm.bootstrap
+        if model is None:
+            return TrueView(replicate.world, self.data, replicate.seed, replicate.index)
+        refits = Bootstrapped(self.fit, model, self.data, resamples) if resamples else None
+        return view_of(self.fit, self.data, refits)
 
     @cached_property
     def inestimable(self) -> dict[str, str]:
-        return inestimable(self.task.inputs) if self.arm.fitter else {}
-
-    def response(self, reading: str, kind: str | None) -> Response:
-        """The response that a reading takes from the fit."""
-        if (reading, kind) not in self._responses:
-            read: Callable[..., Response] | None = self.arm.known[reading].response
-            assert read
-            self._responses[reading, kind] = read(self.view, kind)
-        return self._responses[reading, kind]
+        return inestimable(Inputs.of(self.data)) if self.arm.fitter else {}
 
     def filling(self, rows: list[Row]) -> AbstractContextManager[None]:
         return filling(rows, self.inestimable)
@@ -104,6 +104,8 @@ def filling(rows: list[Row], inestimable: Mapping[str, str] | None = None) -> It
         _raise_if_circumstantial(error)
         cause = str(error).strip().partition("\n")[0][:200]
         failure = cause if isinstance(error, InputError) else f"{type(error).__name__}: {cause}"
+        if isinstance(error, NoAnswer):
+            failure, inestimable = f"{NO_ANSWER}: {cause}", None
     for row in rows:
         reason = (inestimable or {}).get(row.get("channel", "")) or row.get("failure")
         if reason or not np.isfinite(row.get("estimate", np.nan)):

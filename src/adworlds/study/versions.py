@@ -6,17 +6,7 @@ from importlib.metadata import distributions
 
 from adworlds.source import SOURCE
 
-_LIBRARIES = (
-    "networkx",
-    "numba",
-    "numpy",
-    "pandas",
-    "scikit-learn",
-    "scipy",
-    "shap",
-    "statsmodels",
-    "xgboost",
-)
+_NAMES = ("networkx", "numba", "numpy", "pandas", "scikit-learn", "scipy", "shap", "statsmodels", "xgboost")
 _OTHER_NAMES = {"scikit-learn": "sklearn", "xgboost": "xgboost-cpu"}
 
 
@@ -30,7 +20,7 @@ def version_of(library: str) -> str:
 
 @cache
 def libraries() -> dict[str, str]:
-    return {name: version_of(name) for name in _LIBRARIES}
+    return {name: version_of(name) for name in _NAMES}
 
 
 def versions() -> dict[str, str]:

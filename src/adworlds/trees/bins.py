@@ -10,8 +10,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from adworlds.arrays import Array, Indices
-from adworlds.trees.forest import Flags, Leaves, Singles
+from adworlds.arrays import Array, Flags, Indices
+from adworlds.trees.forest import Leaves, Singles
 
 # Unsigned, so that numba does not check every look-up for a negative index.
 Codes = NDArray[np.uint32]
@@ -121,7 +121,7 @@ def _repeat(column: Singles, period: int) -> None:
 
 @njit(cache=True)
 def shares(points: Points) -> Array:
-    """The share of the rows that each point stands for."""
+    """The share of the rows that is in each point's bin."""
     counts = np.full(points.columns.shape[1], 0 if len(points.bin_of) else 1)
     for place in points.bin_of:
         counts[place] += 1

@@ -7,11 +7,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from adworlds.arrays import Array, Indices
+from adworlds.arrays import Array, Flags, Indices
 
 Link = Literal["identity", "log", "logit"]
 Singles = NDArray[np.float32]
-Flags = NDArray[np.bool_]
 
 # A leaf's table has a line for each subset of the features on its path.
 MAX_PATH_FEATURES = 12
@@ -46,7 +45,23 @@ class Leaves(NamedTuple):
 
 @dataclass(frozen=True)
 class Forest:
-    """link(prediction) = margin(x) = intercept + Σ over leaves of value × [x passes every side]."""
+    """link(prediction) = margin(x) = intercept + Σ over leaves of value × [x passes every side].
+
+    Attributes
+    ----------
+    link : {"identity", "log", "logit"}
+    intercept : float
+    n_features : int
+
+    Examples
+    --------
+    >>> from xgboost import XGBRegressor
+    >>> from adworlds import trees
+    >>> rows = [[0.0, 1.0], [1.0, 0.0], [2.0, 1.0], [3.0, 0.0]]
+    >>> forest = trees.parse(XGBRegressor().fit(rows, [0, 0, 4, 4]))
+    >>> forest.n_features
+    2
+    """
 
     leaves: Leaves
     intercept: float

@@ -33,10 +33,11 @@ class Levels(NamedTuple):
 
 
 class Means:
-    """The mean margin over `rows`, for any number of moves."""
+    """The mean margin over `rows`, for any number of moves. Any `rest` is added to the rows once they are moved."""
 
-    def __init__(self, forest: Forest, rows: Array) -> None:
-        self.forest, self.columns = forest, np.ascontiguousarray(rows.T, dtype=float)
+    def __init__(self, forest: Forest, rows: Array, rest: Array | None = None) -> None:
+        parts = [rows.T] if rest is None else [rows.T, rest.T]
+        self.forest, self.columns = forest, np.ascontiguousarray(parts, dtype=float)
 
     @cached_property
     def levels(self) -> Levels:
@@ -44,7 +45,7 @@ class Means:
 
     def __call__(self, scale: Array, shift: Array) -> Array:
         """Move m turns x into scale[m] × x + shift[m], column by column."""
-        forest, n_rows = self.forest, self.columns.shape[1]
+        forest, n_rows = self.forest, self.columns.shape[2]
         scale, shift = (np.ascontiguousarray(each, dtype=float) for each in (scale, shift))
         totals = _totals(forest.leaves, self.levels, self.columns, scale, shift, np.float32(forest.missing))
         return forest.intercept + totals / n_rows
@@ -72,9 +73,9 @@ def _totals(
 ) -> Array:
     """Σ over leaves of value × the number of rows that reach it, for each move."""
     totals = np.zeros(len(scale))
-    for row in range(0, columns.shape[1], 64 * _WORDS):
-        block = columns[:, row : row + 64 * _WORDS]
-        width = (block.shape[1] + 63) // 64
+    for row in range(0, columns.shape[2], 64 * _WORDS):
+        block = columns[:, :, row : row + 64 * _WORDS]
+        width = (block.shape[2] + 63) // 64
         for move in range(0, len(scale), _WORDS // width):
             last = min(move + _WORDS // width, len(scale))
             sets = _sets(levels, block, scale[move:last], shift[move:last], missing)
@@ -103,17 +104,18 @@ def _totals(
 @njit(cache=True)
 def _sets(levels: Levels, columns: Array, scale: Array, shift: Array, missing: np.float32) -> Words:
     """[level, word]: the words of one move's rows, then those of the next."""
-    width = (columns.shape[1] + 63) // 64
+    width = (columns.shape[2] + 63) // 64
     sets = np.zeros((len(levels.cuts), len(scale) * width), np.uint64)
-    level_of = np.empty(columns.shape[1], np.intp)
-    for feature in range(len(columns)):
+    level_of = np.empty(columns.shape[2], np.intp)
+    for feature in range(columns.shape[1]):
         first, last = levels.first[feature], levels.first[feature + 1] - 1
         for move in range(len(scale)):
             times, plus = scale[move, feature], shift[move, feature]
             # A search moves one column at a time, so most moves agree on this one.
             if not move or times != scale[move - 1, feature] or plus != shift[move - 1, feature]:
                 for row in range(len(level_of)):
-                    x = np.float32(times * columns[feature, row] + plus)
+                    rest = columns[1, feature, row] if len(columns) > 1 else 0.0
+                    x = np.float32(times * columns[0, feature, row] + plus + rest)
                     level, left = first, last - 1 - first
                     while left > 1:
                         level += left // 2 * (levels.cuts[level + left // 2] <= x)

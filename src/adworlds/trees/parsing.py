@@ -1,4 +1,4 @@
-"""Read a fitted XGBoost model."""
+"""Read a fitted XGBoost model, or scikit-learn's trees, as a `Forest`."""
 
 import json
 import math
@@ -58,7 +58,26 @@ def predicting_booster(model: Any) -> tuple[Any, float]:
 
 
 def parse(model: object) -> Forest | None:
-    """The trees that the model's own `predict` uses, or None for a model that the kernel does not cover."""
+    """Read the trees that a model's own `predict` uses.
+
+    Parameters
+    ----------
+    model : fitted XGBoost model or Booster
+
+    Returns
+    -------
+    Forest or None
+        None for a model that the kernel does not cover.
+
+    Examples
+    --------
+    >>> from xgboost import XGBRegressor
+    >>> from adworlds import trees
+    >>> rows = [[0.0, 1.0], [1.0, 0.0], [2.0, 1.0], [3.0, 0.0]]
+    >>> forest = trees.parse(XGBRegressor().fit(rows, [0, 0, 4, 4]))
+    >>> forest.link
+    'identity'
+    """
     if not is_xgboost(model):
         return None
     booster, missing = predicting_booster(model)
@@ -68,24 +87,14 @@ def parse(model: object) -> Forest | None:
     if link is None or outputs > 1 or learner["gradient_booster"]["name"] not in ("gbtree", "dart"):
         return None
     intercept = _margin(float(shape["base_score"].strip("[]")), link)
-    if intercept is None:
-        return None
-
     raw = booster.save_raw("ubj")
-    nodes = _nodes(raw)
-    if nodes is None:
+    if intercept is None or (nodes := _nodes(raw)) is None:
         return None
     leaves = leaves_of(nodes, _tree_weights(raw, len(nodes.root)))
     if np.diff(leaves.start).max() > MAX_PATH_FEATURES:
         return None
-    return Forest(
-        leaves=leaves,
-        intercept=intercept,
-        link=link,
-        n_features=int(shape["num_feature"]),
-        feature_names=tuple(booster.feature_names) if booster.feature_names else None,
-        missing=missing,
-    )
+    names = tuple(booster.feature_names) if booster.feature_names else None
+    return Forest(leaves, intercept, link, int(shape["num_feature"]), names, missing)
 
 
 def _margin(score: float, link: Link) -> float | None:
@@ -137,3 +146,44 @@ def _tree_weights(raw: bytearray, n_trees: int) -> Array:
         return np.ones(n_trees)
     entries = np.frombuffer(raw, [("marker", "S1"), ("weight", ">f4")], n_trees, at + len(heading) + 8)
     return entries["weight"].astype(np.float64)
+
+
+# Node numbers pass through float32, which counts exactly this far.
+MAX_NODES = 2**24
+
+
+def parse_scikit_learn(model: Any) -> Forest | None:
+    """A decision tree, a random forest or extra trees; None for any other model, or for very deep trees."""
+    from sklearn import ensemble, tree
+
+    random = ensemble.RandomForestRegressor | ensemble.RandomForestClassifier
+    extra = ensemble.ExtraTreesRegressor | ensemble.ExtraTreesClassifier
+    if not isinstance(model, random | extra | tree.BaseDecisionTree):
+        return None
+    members = [each.tree_ for each in getattr(model, "estimators_", [model])]
+    sizes = np.array([each.node_count for each in members])
+    if sizes.sum() > MAX_NODES:
+        return None
+
+    def joined(field: str, dtype: Any) -> Any:
+        return np.concatenate([getattr(each, field) for each in members]).astype(dtype)
+
+    # scikit-learn sends a float32 x left if x ≤ threshold; the kernel, if x < split.
+    threshold, left = joined("threshold", float), joined("children_left", np.int32)
+    nearest = threshold.astype(np.float32)
+    split = np.where(nearest > threshold, nearest, np.nextafter(nearest, np.float32(np.inf)))
+    nodes = Nodes(
+        root=np.cumsum(sizes) - sizes,
+        left=left,
+        right=joined("children_right", np.int32),
+        feature=joined("feature", np.int32),
+        # A leaf holds its number here, so that its value can be looked up at full precision.
+        split=np.where(left < 0, np.arange(len(left), dtype=np.float32), split),
+        default_left=joined("missing_go_to_left", bool),
+        cover=joined("weighted_n_node_samples", np.float32),
+    )
+    leaves = leaves_of(nodes, np.ones(len(members)))
+    if np.diff(leaves.start).max() > MAX_PATH_FEATURES:
+        return None
+    value = joined("value", float)[leaves.value.astype(int), 0, -1] / len(members)
+    return Forest(leaves._replace(value=value), 0.0, "identity", model.n_features_in_, None, np.nan)

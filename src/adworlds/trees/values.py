@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from adworlds.arrays import Array, Indices
+from adworlds.arrays import Array, Flags, Indices
 from adworlds.errors import InputError
 from adworlds.trees import kernel
-from adworlds.trees.forest import Flags, Forest, Singles
+from adworlds.trees.forest import Forest, Singles
 
 # Transposing this many rows at a time keeps them in the processor's cache.
 _BLOCK = 2048
@@ -14,10 +14,33 @@ _BLOCK = 2048
 def shapley_values(
     forest: Forest, rows: Array, background: Array | None = None, players: Indices | None = None
 ) -> tuple[Array, float]:
-    """Shapley values [rows, players], and the base value that they add up from.
+    """Compute exact Shapley values of the margin.
 
-    Absent features come from the whole `background`; without one, they follow the trees' cover.
-    `players[j]` is the player that feature j belongs to, counted from 0. By default each feature is its own.
+    Parameters
+    ----------
+    forest : Forest
+    rows : ndarray
+        In the model's column order.
+    background : ndarray, optional
+        Absent features come from the whole of it. Without one, they follow the trees' cover.
+    players : array of int, optional
+        The player that each feature belongs to, counted from 0. By default each is its own.
+
+    Returns
+    -------
+    values : ndarray
+        rows × players.
+    base : float
+        What they add up from.
+
+    Examples
+    --------
+    >>> from xgboost import XGBRegressor
+    >>> from adworlds import trees
+    >>> rows = [[0.0, 1.0], [1.0, 0.0], [2.0, 1.0], [3.0, 0.0]]
+    >>> forest = trees.parse(XGBRegressor().fit(rows, [0, 0, 4, 4]))
+    >>> trees.shapley_values(forest, rows)[0][:, 0].round(1)
+    array([-2., -2.,  2.,  2.])
     """
     sums, base = _sums(forest, rows, background, players, pairs=False)
     return sums[:, 0].T, base
@@ -26,10 +49,33 @@ def shapley_values(
 def interaction_values(
     forest: Forest, rows: Array, background: Array | None = None, players: Indices | None = None
 ) -> tuple[Array, float]:
-    """Interaction values [rows, players, players], and the base value, for the games of `shapley_values`.
+    """Compute exact Shapley interaction values of the margin.
 
-    As in shap, [i, j] and [j, i] each hold half of the pair's Shapley interaction index, and [i, i] holds
-    what is left of player i's Shapley value.
+    Parameters
+    ----------
+    forest : Forest
+    rows : ndarray
+        In the model's column order.
+    background : ndarray, optional
+        Absent features come from the whole of it. Without one, they follow the trees' cover.
+    players : array of int, optional
+        The player that each feature belongs to, counted from 0. By default each is its own.
+
+    Returns
+    -------
+    values : ndarray
+        rows × players × players. As in shap, [i, j] and [j, i] each hold half of the pair's Shapley interaction
+        index, and [i, i] holds what is left of player i's Shapley value.
+    base : float
+
+    Examples
+    --------
+    >>> from xgboost import XGBRegressor
+    >>> from adworlds import trees
+    >>> rows = [[0.0, 1.0], [1.0, 0.0], [2.0, 1.0], [3.0, 0.0]]
+    >>> forest = trees.parse(XGBRegressor().fit(rows, [0, 0, 4, 4]))
+    >>> trees.interaction_values(forest, rows)[0].shape
+    (4, 2, 2)
     """
     sums, base = _sums(forest, rows, background, players, pairs=True)
     kernel.split_pairs(sums)
@@ -37,14 +83,35 @@ def interaction_values(
 
 
 def partial_dependence(forest: Forest, rows: Array, feature: int, grid: Array) -> Array:
-    """The mean margin over the rows, with column `feature` set to each value of `grid` in turn."""
+    """Compute the mean margin over the rows, with one column set to each value of a grid in turn.
+
+    Parameters
+    ----------
+    forest : Forest
+    rows : ndarray
+    feature : int
+        The column's number.
+    grid : ndarray
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> from xgboost import XGBRegressor
+    >>> from adworlds import trees
+    >>> rows = [[0.0, 1.0], [1.0, 0.0], [2.0, 1.0], [3.0, 0.0]]
+    >>> forest = trees.parse(XGBRegressor().fit(rows, [0, 0, 4, 4]))
+    >>> trees.partial_dependence(forest, rows, 0, [0.5, 2.5]).round(1)
+    array([0., 4.])
+    """
     if not 0 <= feature < forest.n_features:
         raise InputError(f"feature must be a column number from 0 to {forest.n_features - 1}, not {feature}")
     columns = _sample(forest, rows, "rows")
     values = _as_xgboost_sees(np.reshape(grid, (-1, 1)), forest.missing)
-    return forest.intercept + kernel.dependence(
-        forest.leaves, columns, _has_missing(columns), feature, values
-    )
+    curve = kernel.dependence(forest.leaves, columns, _has_missing(columns), feature, values)
+    return forest.intercept + curve
 
 
 def _sums(

@@ -16,20 +16,25 @@ _DAYS = {"daily": 1, "weekly": 7}
 
 @dataclass(frozen=True)
 class Clock:
-    """`warmup` periods that are dropped, then `periods` rows; the first row is at t = 0."""
+    """`warmup` periods that are dropped, then `periods` rows from t = 0, then a `tail` for carry-over to die out in."""
 
     periods: int
     warmup: int
     start: datetime.date | None
     frequency: Frequency
+    tail: int = 0
 
     @property
     def length(self) -> int:
-        return self.warmup + self.periods
+        return self.warmup + self.periods + self.tail
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.warmup, self.warmup + self.periods)
 
     @property
     def times(self) -> Array:
-        return np.arange(-self.warmup, self.periods, dtype=float)
+        return np.arange(-self.warmup, self.periods + self.tail, dtype=float)
 
     def dates(self, first: int, stop: int) -> Any:
         """The dates of t = first, ..., stop − 1. A monthly start on the 31st means each month's last day."""
@@ -45,8 +50,8 @@ class Clock:
         )
 
     def in_months(self, wanted: Sequence[float]) -> Array:
-        """1 in each period, warm-up included, whose date falls in one of these months."""
-        first, last = (self.dates(t, t + 1)[0] for t in (-self.warmup, self.periods - 1))
+        """1 in each period, warm-up and tail included, whose date falls in one of these months."""
+        first, last = (self.dates(t, t + 1)[0] for t in (-self.warmup, self.periods + self.tail - 1))
         months = np.arange(first.astype("datetime64[M]"), last.astype("datetime64[M]") + _MONTH, _MONTH)
         flags = np.isin(months.astype(int) % 12 + 1, wanted).astype(float)
         if self.frequency not in _DAYS:

@@ -1,15 +1,17 @@
 """An equation as a tree, and what can be read from the tree without simulating it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from adworlds.arrays import Array
 from adworlds.errors import InputError
 from adworlds.graph.causal import Timing
-from adworlds.transforms import adstock_reach
+from adworlds.transforms import adstock_reach, adstock_weights
 from adworlds.world.functions import FUNCTIONS, OPERATORS, Function
 
 _CALLABLE = FUNCTIONS | OPERATORS
@@ -85,7 +87,7 @@ def causes(expression: Expression) -> dict[str, Timing]:
         return {expression: Timing()} if isinstance(expression, str) else {}
     delay = Timing(carries=expression.name == "adstock")
     if expression.name == "lag":
-        delay = Timing(frozenset({_reach_of(expression)}))
+        delay = Timing(frozenset({reach_of(expression)}))
     found: dict[str, Timing] = {}
     for argument in expression.arguments:
         for node, timing in causes(argument).items():
@@ -93,12 +95,30 @@ def causes(expression: Expression) -> dict[str, Timing]:
     return found
 
 
-def reach(expression: Expression, reaches: Mapping[str, int]) -> int:
-    """How many periods back the expression depends on, given the same for the nodes that it reads."""
+def reach(expression: Expression, reaches: Mapping[str, int], periods: Callable[[Call], int]) -> int | None:
+    """How many periods back the expression depends on the nodes of `reaches`, given the same for each of those.
+
+    `periods` is how far one lag or adstock reaches. A constant counts if "" does.
+    """
+    if not isinstance(expression, Call) or not expression.arguments:
+        return reaches.get(expression if isinstance(expression, str) else "")
+    inner = [
+        each for argument in expression.arguments if (each := reach(argument, reaches, periods)) is not None
+    ]
+    return (
+        max(inner) + (periods(expression) if expression.function.kind == "memory" else 0) if inner else None
+    )
+
+
+def degree(expression: Expression, degrees: Mapping[str, float]) -> float:
+    """The expression's degree as a polynomial in some noise, given that of each node. Infinite if it is none."""
     if not isinstance(expression, Call):
-        return reaches.get(expression, 0) if isinstance(expression, str) else 0
-    inner = max((reach(argument, reaches) for argument in expression.arguments), default=0)
-    return inner + (_reach_of(expression) if expression.function.kind == "memory" else 0)
+        return degrees.get(expression, 0) if isinstance(expression, str) else 0
+    linear_in = (0,) if expression.function.kind == "memory" else expression.function.linear_in
+    inner = [degree(argument, degrees) for argument in expression.arguments]
+    if any(each and index not in linear_in for index, each in enumerate(inner)):
+        return math.inf
+    return sum(inner) if expression.name == "*" else max(inner, default=0)
 
 
 def memory_settings(call: Call) -> tuple[Any, ...]:
@@ -110,9 +130,15 @@ def memory_settings(call: Call) -> tuple[Any, ...]:
     return float(decay), None if length is None else int(length), float(delay)
 
 
-def _reach_of(call: Call) -> int:
+def reach_of(call: Call) -> int:
     settings = memory_settings(call)
     return settings[0] if call.name == "lag" else adstock_reach(*settings)
+
+
+def weights_of(call: Call) -> Array:
+    """The weight of lag 0, 1, 2, ... in a lag or an adstock."""
+    settings = memory_settings(call)
+    return np.append(np.zeros(settings[0]), 1) if call.name == "lag" else adstock_weights(*settings)
 
 
 def expected(expression: Expression) -> Expression:

@@ -34,6 +34,7 @@ class Function:
     `draws` names the standard noise that a noise function transforms. Reusing those draws under every
     plan is what pairs the simulations. `mean` is its expectation, which is linear in `linear_in`.
     `fixed` arguments must be the same in every period. `cost` is roughly the nanoseconds a value.
+    A function that `jumps` is an event, which may be too rare to show in a simulation.
     """
 
     compute: Callable[..., Any]
@@ -44,6 +45,7 @@ class Function:
     mean: Callable[..., Any] | None = None
     linear_in: tuple[int, ...] = ()
     cost: int = 8
+    jumps: bool = False
 
     @property
     def signature(self) -> inspect.Signature:
@@ -93,7 +95,7 @@ def _adstock(x: Any, decay: float, length: float | None = None, delay: float = 0
 
 
 def _compare(test: Callable[[Any, Any], Any]) -> Function:
-    return Function(lambda a, b: np.asarray(test(a, b), dtype=float))
+    return Function(lambda a, b: np.asarray(test(a, b), dtype=float), jumps=True)
 
 
 OPERATORS = {
@@ -140,6 +142,7 @@ FUNCTIONS = {
         {"p": PROBABILITY},
         draws="random",
         mean=lambda p: p,
+        jumps=True,
         linear_in=(0,),
     ),
     "poisson": Function(
@@ -150,6 +153,7 @@ FUNCTIONS = {
         mean=lambda mean: mean,
         linear_in=(0,),
         cost=2000,
+        jumps=True,
     ),
     "gamma": Function(
         lambda draw, mean, cv: special.gammaincinv(cv**-2, draw) * cv**2 * mean,
@@ -184,7 +188,7 @@ FUNCTIONS = {
     "min": Function(lambda a, b, *more: reduce(np.minimum, more, np.minimum(a, b))),
     "max": Function(lambda a, b, *more: reduce(np.maximum, more, np.maximum(a, b))),
     "where": Function(lambda test, a, b: np.where(test, a, b), linear_in=(1, 2)),
-    "trend": Function(lambda clock: np.maximum(clock.times, 0) / clock.periods, "calendar"),
+    "trend": Function(lambda clock: np.clip(clock.times, 0, clock.periods - 1) / clock.periods, "calendar"),
     "season": Function(
         lambda clock, period, peak=0: np.cos(2 * np.pi * (clock.times - peak) / period),
         "calendar",

@@ -8,9 +8,8 @@ import numpy as np
 
 from adworlds.arrays import Array
 from adworlds.errors import InputError, within
-from adworlds.transforms import adstock_weights
 from adworlds.world.evaluation import Evaluator, check_finite
-from adworlds.world.expressions import Call, Expression, memory_settings
+from adworlds.world.expressions import Call, Expression, memory_settings, weights_of
 
 # Lags need something to read before the warm-up begins. A guess such as 1 can be so far from the loop's
 # own level that a spend turns negative, so the loop first rehearses for some periods, faults forgiven.
@@ -83,7 +82,7 @@ class _Loop:
         if expression.name == "lag":
             return self._lag(node, steps[0], *memory_settings(expression))
         if expression.name == "adstock":
-            return self._adstock(steps[0], adstock_weights(*memory_settings(expression)))
+            return self._adstock(steps[0], weights_of(expression))
         is_noise = expression.function.kind == "noise"
         draws = _by_period(self.evaluator.draws(node, expression) if is_noise else None)
 
@@ -91,7 +90,10 @@ class _Loop:
             arguments = [step(t) for step in steps]
             if not self.rehearsing:
                 expression.check(arguments)
-            return expression.apply(arguments, draws(t))
+            value = expression.apply(arguments, draws(t))
+            if expression.function.jumps and not self.rehearsing:
+                self.evaluator.count(node, expression, arguments, np.reshape(value, (-1, 1)))
+            return value
 
         return applied
 

@@ -1,24 +1,30 @@
 """Evaluating the same equations under plan after plan, computing again only what a plan changes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from operator import is_
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from adworlds.arrays import Array
+from adworlds.response.plans import Window
 from adworlds.world.evaluation import Evaluator
 from adworlds.world.expressions import Call, Expression
 
+# Under a plan, spend is rest + scale × moved + shift × unit. With no window, rest is 0 and unit is 1.
+Parts = tuple[Any, Array, Any]
 
-@dataclass(frozen=True)
-class _Move:
-    """A channel's `spend`, which is scale × today's + shift."""
 
+class _Move(NamedTuple):
     scale: Any
     shift: Any
-    spend: Array
+    window: Window | None
+
+    def of(self, parts: Parts) -> Array:
+        rest, moved, unit = parts
+        planned = self.scale * moved
+        planned += rest + self.shift * unit if np.any(self.shift) else rest
+        return planned
 
 
 class Replayer(Evaluator):
@@ -30,24 +36,27 @@ class Replayer(Evaluator):
 
     def __init__(self, evaluator: Evaluator, today: Mapping[str, Array]) -> None:
         super().__init__(evaluator.clock, evaluator.noise, keep_draws=True)
-        self._draws, self.work, self._today = evaluator._draws, evaluator.work, today
+        self._draws, self.work, self.events = evaluator._draws, evaluator.work, evaluator.events
+        self._today, self._carried_today = today, evaluator.carried
         self._last: dict[int, tuple[Call, list[Array], Any]] = {}
-        self._carried_today: dict[Call, Array] = {}
-        self._moves: dict[Expression, _Move] = {}
+        self._parts: dict[tuple[Call | str, Window | None], Parts] = {}
+        self._moves: dict[Expression, tuple[_Move, Array]] = {}
 
-    def spend(self, channel: str, scales: list[float], shifts: list[float]) -> Array:
+    def spend(self, channel: str, scales: list[float], shifts: list[float], window: Window | None) -> Array:
         """The channel under each plan. While every plan treats it alike, it stays one and the same array."""
         today, last = self._today[channel], self._moves.get(channel)
-        scale: Any = scales[0]
-        shift: Any = shifts[0]
+        move = _Move(scales[0], shifts[0], window)
         if len(set(scales)) > 1 or len(set(shifts)) > 1:
-            scale, shift = np.array([scales, shifts])[..., None, None]
-        elif (scale, shift) == (1, 0):
+            move = _Move(np.reshape(scales, (-1, 1, 1)), np.reshape(shifts, (-1, 1, 1)), window)
+        elif (move.scale, move.shift) == (1, 0):
             return today
-        elif last and last.spend.ndim < 3 and (scale, shift) == (last.scale, last.shift):
-            return last.spend
-        self._moves[channel] = _Move(scale, shift, scale * today + shift)
-        return self._moves[channel].spend
+        elif last and last[1].ndim < 3 and move == last[0]:
+            return last[1]
+        if window and (channel, window) not in self._parts:
+            inside = np.pad(window.inside(self.clock.periods), (self.clock.warmup, self.clock.tail))
+            self._parts[channel, window] = today * (1 - inside), today * inside, inside
+        self._moves[channel] = move, move.of(self._parts.setdefault((channel, window), (0, today, 1)))
+        return self._moves[channel][1]
 
     def value(self, node: str, expression: Expression, values: Mapping[str, Array]) -> Any:
         if not isinstance(expression, Call):
@@ -64,13 +73,18 @@ class Replayer(Evaluator):
 
     def _applied(self, node: str, call: Call, arguments: list[Any]) -> Any:
         channel = call.arguments[0] if call.function.kind == "memory" else None
-        move = self._moves.get(channel)
-        if not move or move.spend is not arguments[0]:
+        move, spend = self._moves.get(channel, (None, None))
+        if not move or spend is not arguments[0]:
             return super()._applied(node, call, arguments)
-        # The weights of a lag or an adstock sum to 1, so a plan moves it as it moves the spend.
-        if call not in self._carried_today:
-            self._carried_today[call] = call.apply([self._today[str(channel)], *arguments[1:]])
-        return move.scale * self._carried_today[call] + move.shift
+        # A lag or an adstock is linear, so a plan moves it by the same parts, each carried once.
+        if (call, move.window) not in self._parts:
+            rest, _, unit = self._parts[str(channel), move.window]
+            if move.window:
+                rest, unit = (call.apply([each, *arguments[1:]]) for each in (rest, unit))
+            if (today := self._carried_today.get(call)) is None:
+                today = call.apply([self._today[str(channel)], *arguments[1:]])
+            self._parts[call, move.window] = rest, today - rest, unit
+        return move.of(self._parts[call, move.window])
 
     def _may_overwrite(self, value: Any) -> bool:
         return value.ndim == 3

@@ -1,5 +1,6 @@
 """Running a world's equations, as they stand and under plans."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from adworlds.graph.causal import CausalGraph, downstream, stages, upstream
 from adworlds.response.plans import Plans
 from adworlds.world.clock import Clock
 from adworlds.world.evaluation import Evaluator, check_finite
-from adworlds.world.expressions import Expression, expected
+from adworlds.world.expressions import Expression, calls, degree, expected, weights_of
 from adworlds.world.loops import run_loop
 from adworlds.world.noise import Noise
 from adworlds.world.replay import Replayer
@@ -48,6 +49,22 @@ class Mechanism:
     @cached_property
     def mean_outcome(self) -> Expression:
         return expected(self.equations[self.graph.outcome])
+
+    @cached_property
+    def averaged(self) -> "Mechanism":
+        """The same expected outcome with less noise: Rao–Blackwellisation of each node that it is linear in."""
+        noisy = (node for node in self.needed if calls(self.equations.get(node), "noise"))
+        means = {node: expected(self.equations[node]) for node in noisy if self._is_linear_in(node)}
+        return Mechanism({**self.equations, **means}, self.graph) if means else self
+
+    def _is_linear_in(self, node: str) -> bool:
+        graph, later = self.graph, downstream(self.graph.arrows, [node])
+        if not later.isdisjoint([*graph.channels, *graph.looped]):
+            return False
+        degrees = {node: 1.0}
+        for each in list(nx.topological_sort(graph.arrows.subgraph(later)))[1:]:
+            degrees[each] = degree(self.equations[each], degrees)
+        return degrees[graph.outcome] <= 1
 
     @cached_property
     def needed(self) -> set[str]:
@@ -93,25 +110,59 @@ class WorldResponse:
         evaluator = Evaluator(clock, noise, keep_draws=True)
         self.today = mechanism.run(evaluator, mechanism.needed_today)
         self.evaluator = Replayer(evaluator, self.today)
-        self.spend = np.column_stack([self.rows(self.today[channel], 1)[0] for channel in self.channels])
+        self.spend = np.column_stack([self._rows(self.today[channel]) for channel in self.channels])
 
     def outcomes(self, plans: Plans) -> Array:
-        batches = plans.batches(self.shape[0] * self.shape[1])
-        return np.concatenate([self.rows(self._outcome(each), len(each)) for each in batches])
+        clock = self.evaluator.clock
+        found, done = np.empty((len(plans), self.shape[0], clock.periods)), 0
+        for batch in plans.batches(math.prod(self.shape)):
+            values, own = self._outcome(batch), found[done : (done := done + len(batch))]
+            own[:] = values[..., clock.rows]
+            if plans.window and clock.tail:
+                own[..., -1] += values[..., clock.rows.stop :].sum(axis=-1) - self._tail_today
+        return found.reshape(len(plans), -1)
 
-    def errors(self, plans: Plans) -> None:
-        return None
+    def means(self, plans: Plans) -> Array:
+        clock = self.evaluator.clock
+        followed, later = (
+            (slice(clock.warmup, None), self._tail_today.mean()) if plans.window else (clock.rows, 0)
+        )
+        totals = [
+            np.broadcast_to(self._outcome(batch)[..., followed].sum(axis=-1).mean(axis=-1), len(batch))
+            for batch in plans.batches(math.prod(self.shape))
+        ]
+        return (np.concatenate(totals) - later) / clock.periods
 
-    def rows(self, value: Array, plans: int) -> Array:
-        """plans × rows, without the warm-up."""
-        if value.size < plans * self.shape[0] * self.shape[1]:
-            value = np.broadcast_to(value, (plans, *self.shape))
-        return value[..., self.evaluator.clock.warmup :].reshape(plans, -1)
+    def exposure(self, channel: str) -> tuple[Array, Array]:
+        """The channel's adstock and its weights, as the first equation on a path to the outcome has it."""
+        for node in self.mechanism.graph.in_order({*self.mechanism.needed, self.outcome} - {*self.channels}):
+            for call in calls(self.mechanism.equations.get(node), "memory"):
+                if isinstance(call.arguments[0], str) and call.arguments[0] == channel:
+                    return self._rows(self.evaluator.value(node, call, self.today)), weights_of(call)
+        return self._rows(self.today[channel]), np.ones(1)
+
+    def _rows(self, value: Array) -> Array:
+        """A node with no noise has one series for all replicates."""
+        return (value if value.shape == self.shape else np.broadcast_to(value, self.shape))[
+            :, self.evaluator.clock.rows
+        ].ravel()
+
+    @cached_property
+    def _tail_today(self) -> Array:
+        """For each replicate, the outcome that follows the last row when nothing is changed."""
+        if not (clock := self.evaluator.clock).tail:
+            return np.zeros(1)
+        return self._outcome(Plans.scaling(np.ones(len(self.channels))))[..., clock.rows.stop :].sum(axis=-1)
 
     def _outcome(self, plans: Plans) -> Array:
         """The mean outcome when the channels are set, and the rest respond."""
+        clock, window = self.evaluator.clock, plans.window
+        if window and window.rows is None and clock.length == clock.periods:
+            window = None
         columns = zip(self.channels, plans.scale.T.tolist(), plans.shift.T.tolist(), strict=True)
-        spend = {channel: self.evaluator.spend(channel, scale, shift) for channel, scale, shift in columns}
+        spend = {
+            channel: self.evaluator.spend(channel, scale, shift, window) for channel, scale, shift in columns
+        }
         moved = (name for name in spend if spend[name] is not self.today[name])
         stale = set().union(*(self.mechanism.follows[name] for name in moved))
         kept = {node: value for node, value in self.today.items() if node not in stale}

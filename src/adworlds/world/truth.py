@@ -10,9 +10,11 @@ from adworlds.arrays import Array
 from adworlds.errors import InputError, within
 from adworlds.response.budgets import PROBLEMS, Problem
 from adworlds.response.curves import curves, from_middle, spend_grid
-from adworlds.response.estimands import DEFAULT_STEP, Contrast, change, extra_spend, plan_pairs
+from adworlds.response.estimands import DEFAULT_STEP, Contrast, change, plan_pairs
 from adworlds.response.optimiser import best_budget
+from adworlds.response.plans import Plans
 from adworlds.world.clock import Clock
+from adworlds.world.expressions import Call, calls
 from adworlds.world.simulation import WorldResponse
 from adworlds.world.world import World
 
@@ -27,6 +29,13 @@ _ENOUGH_GROUPS, _FEWEST_GROUPS = 32, 4
 # About five seconds, in the evaluator's units. Past it, the truth stands as precise as it has become.
 _MAX_WORK = 4e9
 _WORK_A_NUMBER = 10
+# A nudge in spend changes only some of an event's outcomes, so many must be seen.
+_ENOUGH_EVENTS, _FEWEST_EVENTS = 1000, 30
+Events = dict[tuple[str, int], tuple[Call, Array]]
+
+
+class TooRare(InputError):
+    """An event that may matter hardly ever comes up, so no mean can be trusted."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +48,14 @@ class Truth:
 
 
 def _pairs_a_group(clock: Clock) -> int:
-    return math.ceil(_GROUP_ROWS / (2 * clock.length))
+    return math.ceil(_GROUP_ROWS / (2 * clock.rows.stop))
 
 
 def _batch(world: World, index: int) -> WorldResponse:
     """Whole groups of fresh replicates, the same in every call and apart from any sample."""
     clock, rows = world.averaging_clock, _LOOP_BATCH_ROWS if world.graph.looped else _BATCH_ROWS
     group = _pairs_a_group(clock)
-    pairs = group * math.ceil(rows / (2 * group * clock.length))
+    pairs = group * math.ceil(rows / (2 * group * clock.rows.stop))
     return world.mirrored_response(0, index * pairs, pairs, "truth")
 
 
@@ -63,13 +72,18 @@ def _spend_by_group(response: WorldResponse, world: World) -> Array:
 
 
 def _true_ratios(
-    world: World, totals: Callable[[WorldResponse], tuple[Array, Array]], floor: Array | float
+    world: World,
+    totals: Callable[[WorldResponse], tuple[Array, Array]],
+    floor: Array | float,
+    has_plans: bool = True,
 ) -> Truth:
     """E[top] / E[bottom], where `totals` gives each as quantities × groups.
 
-    Replicates are added until each SE is under RELATIVE_ERROR of its value, or under `floor`.
+    Replicates are added until each SE is under RELATIVE_ERROR of its value, or under `floor`; and until
+    every event has come up often enough for that SE to know of it.
     """
     batches: list[Array] = []
+    events: Events = {}
     groups, work, next_look = 0, 0, float(_ENOUGH_GROUPS)
     while True:
         response = _batch(world, len(batches))
@@ -77,16 +91,39 @@ def _true_ratios(
             batches.append(np.array(totals(response)))
         groups += batches[-1].shape[2]
         work += response.evaluator.work + _WORK_A_NUMBER * batches[-1].shape[1] * len(response.spend)
-        exhausted = work > _MAX_WORK and groups >= _FEWEST_GROUPS
+        for key, (call, seen) in response.evaluator.events.items() if has_plans else ():
+            events[key] = call, seen + events.get(key, (call, 0))[1]
+        count, node, is_drawn = _rarest(events, len(batches) * len(response.spend))
+        # A comparison that has never changed is most likely one that cannot.
+        exhausted = work > _MAX_WORK / (1 if count or is_drawn else 10) and groups >= _FEWEST_GROUPS
         if groups < next_look and not exhausted:
             continue
         value, mcse = _ratio(*np.concatenate(batches, axis=2))
-        if not (mcse > np.maximum(RELATIVE_ERROR * np.abs(value), floor)).any():
+        is_precise = not (mcse > np.maximum(RELATIVE_ERROR * np.abs(value), floor)).any()
+        if is_precise and count >= _ENOUGH_EVENTS:
             return Truth(value, mcse)
+        if exhausted and count < _FEWEST_EVENTS:
+            if is_drawn:
+                raise TooRare(
+                    f"an event in node {node!r} is too rare to simulate; give its expected value instead"
+                )
+            note = f"a comparison in node {node!r} hardly ever changes, and the truth leaves out what it might do"
+            return Truth(value, mcse, (f"{world.path}: {note}",))
         if exhausted:
             note = f"the truth is less precise than {RELATIVE_ERROR:.1%}; see its Monte Carlo SE"
-            return Truth(value, mcse, (f"{world.path}: {note}",))
+            return Truth(value, mcse, () if is_precise else (f"{world.path}: {note}",))
         next_look = 1.2 * groups
+
+
+def _rarest(events: Events, rows: int) -> tuple[float, str, bool]:
+    """How often the rarest event comes up in so many rows, its node, and whether it draws noise of its own."""
+    found = [(math.inf, "", False)]
+    for (node, _), (call, (chances, values)) in events.items():
+        count = rows * min(chances, values - chances) / values
+        # A chance of exactly 0 or 1 is no event.
+        if count > 1e-9 or call.function.kind != "noise":
+            found.append((count, node, bool(calls(call, "noise"))))
+    return min(found, key=lambda each: (not each[2] or each[0] >= _FEWEST_EVENTS, each[0]))
 
 
 def _ratio(top: Array, bottom: Array) -> tuple[Array, Array]:
@@ -106,7 +143,7 @@ def expected_spend(world: World) -> Array:
         spend = _spend_by_group(response, world)
         return spend, np.ones_like(spend)
 
-    return _true_ratios(world, totals, 0.005 * _batch(world, 0).spend.std(axis=0)).value
+    return _true_ratios(world, totals, 0.005 * _batch(world, 0).spend.std(axis=0), has_plans=False).value
 
 
 def steps(world: World) -> dict[str, float]:
@@ -135,7 +172,9 @@ def true_effects(world: World, wanted: Sequence[Contrast]) -> Truth:
 
     def totals(response: WorldResponse) -> tuple[Array, Array]:
         gains = np.vstack([_by_group(gain(response, index), world) for index in range(len(wanted))])
-        spent = extra_spend(pairs, _spend_by_group(response, world).T)
+        spent = change(pairs.scale) @ _spend_by_group(response, world) + change(pairs.shift).sum(
+            axis=1, keepdims=True
+        )
         spends[spent.any(axis=1)] = True
         return gains, spent
 
@@ -147,7 +186,11 @@ def true_effects(world: World, wanted: Sequence[Contrast]) -> Truth:
         hint = "; give the world a `step`" if wanted[index].estimand == "ate" else ""
         return f"the channel's mean spend is 0{hint}"
 
-    truth = _true_ratios(world, totals, ABSOLUTE_ERROR / world.settings.margin)
+    try:
+        truth = _true_ratios(world, totals, ABSOLUTE_ERROR / world.settings.margin)
+    except TooRare as error:
+        unknown = np.full(len(wanted), np.nan)
+        return Truth(unknown, unknown, (f"{world.path}: the true effects are undefined: {error}",))
     notes = [
         f"{world.path}: the {wanted[index].estimand} of {wanted[index].channel} is undefined: {fault(index)}"
         for index in np.flatnonzero(np.isnan(truth.value)).tolist()
@@ -183,6 +226,13 @@ def fresh_response(world: World, rows: int, purpose: str, seed: int = 0) -> Worl
 def best_budgets(world: World, rows: int = SEARCH_ROWS) -> dict[str, Array]:
     """The most profitable multipliers, for each problem."""
     response, settings = fresh_response(world, rows, "truth"), world.settings
+    moved = set().union(*world.mechanism.follows.values()) - {*world.channels}
+    # The outcome's own events are counted only once it is evaluated.
+    response.means(Plans.scaling(np.ones(len(world.channels))))
+    events = {key: each for key, each in response.evaluator.events.items() if key[0] in moved}
+    count, node, is_drawn = _rarest(events, SEARCH_ROWS)
+    if is_drawn and count < _FEWEST_EVENTS:
+        raise TooRare(f"{world.path}: spend moves an event in node {node!r} that is too rare to simulate")
     with within(f"{world.path}: within its bounds"):
         return {
             name: best_budget(response, Problem.of(name, response, settings.bounds, settings.margin))

@@ -1,4 +1,4 @@
-"""How early a world must start for its start to leave no trace."""
+"""How early a world must start for its start to leave no trace, and how long it must go on for a plan's to fade."""
 
 from dataclasses import replace
 
@@ -7,9 +7,10 @@ import numpy as np
 
 from adworlds.errors import InputError, within
 from adworlds.graph.causal import downstream, stages
+from adworlds.transforms import fading
 from adworlds.world.clock import Clock
 from adworlds.world.evaluation import Evaluator
-from adworlds.world.expressions import reach
+from adworlds.world.expressions import reach, reach_of, weights_of
 from adworlds.world.loops import REHEARSAL
 from adworlds.world.noise import Noise
 from adworlds.world.simulation import Mechanism, Values
@@ -19,16 +20,30 @@ MAX_WARMUP = 10_000
 
 def longest_memory(mechanism: Mechanism) -> int:
     """The periods in the longest chain of lags and adstocks, which is refused past the limit."""
-    reaches: dict[str, int] = {}
+    reaches = dict.fromkeys(["", *mechanism.graph.arrows], 0)
     for stage in stages(mechanism.graph.arrows):
         for node in stage:
-            reaches[node] = reach(mechanism.equations.get(node), reaches)
+            reaches[node] = reach(mechanism.equations.get(node), reaches, reach_of) or 0
             if reaches[node] > MAX_WARMUP:
                 raise InputError(
                     f"node {node!r}: remembers {reaches[node]:,} periods, and the limit is {MAX_WARMUP:,}; "
                     "shorten its lags, or give its adstock a smaller decay or a length"
                 )
     return max(reaches.values())
+
+
+def tail_for(mechanism: Mechanism, warmup: int) -> int:
+    """The periods that spend takes to fade from the outcome. Through a loop, that is as long as the warm-up."""
+    graph = mechanism.graph
+    between, reaches = (
+        graph.levered.subgraph([*graph.mediators, graph.outcome]),
+        dict.fromkeys(graph.channels, 0),
+    )
+    if not nx.is_directed_acyclic_graph(between):
+        return warmup
+    for node in nx.topological_sort(between):
+        reaches[node] = reach(mechanism.equations[node], reaches, lambda call: fading(weights_of(call))) or 0
+    return reaches[graph.outcome]
 
 
 def warmup_for(mechanism: Mechanism, clock: Clock) -> int:

@@ -159,8 +159,9 @@ def test_a_workbook_mixes_stored_values_formulas_and_text(tmp_path):
     ]
 
 
-def test_parquet(tmp_path, read_sample, clean):
-    clean.set_index("Week").to_parquet(tmp_path / "mine.parquet")
+@pytest.mark.parametrize("change", [lambda frame: frame, lambda frame: frame.to_period("W")])
+def test_parquet(tmp_path, read_sample, clean, change):
+    change(clean.set_index("Week")).to_parquet(tmp_path / "mine.parquet")
     assert_frame_equal(read_sample(tmp_path / "mine.parquet").frame, clean, check_exact=True)
 
 

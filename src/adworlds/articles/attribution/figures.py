@@ -1,11 +1,13 @@
 """Each channel's share of revenue, and how far each method's shares are from the true ones."""
 
+from functools import partial
+
 import pandas as pd
 
 from adworlds.report import names
 from adworlds.report.figures.charts import INTERVALS, dots, model_looks
 from adworlds.report.figures.selection import starred, world_label
-from adworlds.report.style import MARKERS, Drawing, finished, legend, panels
+from adworlds.report.style import MARKERS, Drawing, facets, finished, legend, panels
 from adworlds.study.run import Results
 from adworlds.world.world import load_world
 
@@ -21,27 +23,25 @@ def figures(results: Results) -> dict[str, Drawing]:
 
 
 def _shares(table: pd.DataFrame) -> Drawing:
-    worlds = table.groupby("world", sort=False)
-    figure, axes = panels(len(worlds), 2, 2.5)
-    for panel, (world, rows) in zip(axes, worlds, strict=True):
-        settings = load_world(world).settings
-        labels = [names.node(settings, channel) for channel in rows["channel"]]
-        dots(panel, rows.assign(label=labels), "model", model_looks(table))
-        panel.set(title=world_label(rows.iloc[0]), xlabel="Share of revenue (%)")
-    legend(figure, axes)
+    figure, worlds = facets(table, "world", 2, 2.5)
+    for panel, world, rows in worlds:
+        labelled = rows.assign(label=rows["channel"].map(partial(names.node, load_world(world).settings)))
+        dots(
+            panel,
+            labelled,
+            model_looks(table),
+            title=world_label(rows.iloc[0]),
+            xlabel="Share of revenue (%)",
+        )
     totals = table.groupby(["model", "world"])[["mean", "truth"]].sum()
-    found = (100 * totals["mean"] / totals["truth"]).groupby("model").agg(["min", "max"])
+    found = 100 * totals["mean"] / totals["truth"]
     spans = [
-        f"{found['min'][name]:.0f} to {found['max'][name]:.0f}% by {label}"
+        f"{found[name].min():.0f} to {found[name].max():.0f}% by {label}"
         for name, label in _CONTRASTED.items()
     ]
     title = f"Advertising's true revenue is credited at {names.listing(spans)}"
-    return finished(
-        figure,
-        table,
-        title,
-        f"Shapley values from zero spend, with causal features. {INTERVALS}{starred(table)}",
-    )
+    caption = f"Shapley values from zero spend, with causal features. {INTERVALS}{starred(table)}"
+    return finished(figure, table, title, caption)
 
 
 def _errors(table: pd.DataFrame) -> Drawing:
@@ -49,8 +49,12 @@ def _errors(table: pd.DataFrame) -> Drawing:
     for panel, (features, label) in zip(axes, names.FEATURES.items(), strict=True):
         rows = table[table["features"] == features]
         looks = {model: look | {"marker": MARKERS[features]} for model, look in model_looks(table).items()}
-        dots(panel, rows.assign(label=rows.apply(world_label, axis=1), truth=0), "model", looks)
-        panel.set_title(names.words(label))
+        dots(
+            panel,
+            rows.assign(label=rows.apply(world_label, axis=1), truth=0),
+            looks,
+            title=names.words(label),
+        )
     axes[1].set_xlabel("Errors in the channels' shares, added up (% of revenue)")
     legend(figure, axes[1:2])
     causal = table[table["features"] == "causal"].groupby("model")["mean"].mean()

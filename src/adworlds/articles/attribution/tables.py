@@ -1,14 +1,14 @@
 """Each channel's share of revenue, by Shapley values from zero spend, against its true share."""
 
-from functools import cache
+from collections.abc import Iterator
 
 import numpy as np
 
 from adworlds.arrays import Array
-from adworlds.articles.cases import Context, less_reference, replicated, summary
-from adworlds.graph.features import FEATURE_SETS, Features, feature_set, identification
-from adworlds.models.registry import model_named
+from adworlds.articles.cases import Context, less_reference, replicated, summary, true_attribution
+from adworlds.graph.features import FEATURE_SETS, Features, identification
 from adworlds.shapley import Attribution, attribute
+from adworlds.study.methods import model_named
 from adworlds.study.probes.probe import Tables
 from adworlds.study.trial import Replicate, Row, fill, filling
 from adworlds.world.world import load_world
@@ -41,7 +41,7 @@ def errors_of(shares: Array, truth: Array) -> dict[str, float]:
     return {"revenue": np.abs(shares - truth).sum(), "split": 100 * np.abs(split - true_split).sum() / 2}
 
 
-def _record(replicate: Replicate) -> list[Row]:
+def _record(replicate: Replicate) -> Iterator[Row]:
     world = replicate.world
 
     def shares(found: Attribution) -> Array:
@@ -49,22 +49,21 @@ def _record(replicate: Replicate) -> list[Row]:
         return 100 * values.mean(axis=0) / replicate.table[world.outcome].mean()
 
     # Feature sets often coincide, and then one fit serves them all.
-    @cache
-    def estimated(model: str, features: Features) -> Array:
-        return shares(attribute(model_named(model)(replicate.task(features)), kind="zero_spend"))
+    estimated: dict[tuple[str, Features], Array] = {}
 
-    truth = shares(attribute(world, kind="zero_spend", seed=replicate.seed, replicate=replicate.index))
-    rows: list[Row] = []
+    truth = shares(true_attribution(replicate, "zero_spend"))
     for name in FEATURE_SETS:
-        features = feature_set(world.graph, name)
+        data = replicate.dataset(name)
         for model in MODELS:
             keys: Row = {"features": name, "model": model}
             channels = [keys | {"channel": channel} for channel in world.channels]
             errors = [keys | {"measure": measure} for measure in ("revenue", "split")]
             fill(channels, truth=truth)
             with filling([*channels, *errors]):
-                found = estimated(model, features)
+                if (model, data.features) not in estimated:
+                    fit = model_named(model)(data)
+                    estimated[model, data.features] = shares(attribute(fit, kind="zero_spend"))
+                found = estimated[model, data.features]
                 fill(channels, estimate=found)
                 fill(errors, estimate=errors_of(found, truth).values())
-            rows += [*channels, *errors]
-    return rows
+            yield from [*channels, *errors]

@@ -63,30 +63,19 @@ def judged(claim: Claim, studies: Mapping[str, Tables]) -> pd.DataFrame:
         where = {**claim.each.get("where", {}), **own.get("where", {})}
         test = validated(Test, claim.each | own | {"where": where})
         value, mcse = _measured(test, studies)
-        inside = min(
-            value - (-math.inf if test.low is None else test.low),
-            (math.inf if test.high is None else test.high) - value,
-        )
-        row = {
-            "when": test.when,
-            "test": test.test,
-            "figure": value,
-            "figure_mcse": mcse,
-            "low": test.low,
-            "high": test.high,
-        }
-        known = (
-            {}
-            if math.isnan(value)
-            else {"passes": inside >= 0, "clear": None if math.isnan(mcse) else abs(inside) >= 2 * mcse}
-        )
-        rows.append(row | {"passes": None, "clear": None} | known | {"table": test.table})
-    table = pd.DataFrame(rows).astype({"low": float, "high": float})
+        low = -math.inf if test.low is None else test.low
+        high = math.inf if test.high is None else test.high
+        inside = min(value - low, high - value)
+        passed = None if math.isnan(value) else inside >= 0
+        clear = None if math.isnan(value) or math.isnan(mcse) else abs(inside) >= 2 * mcse
+        rows.append((test.when, test.test, value, mcse, test.low, test.high, passed, clear, test.table))
+    columns = ["when", "test", "figure", "figure_mcse", "low", "high", "passes", "clear", "table"]
+    table = pd.DataFrame(rows, columns=columns).astype({"low": float, "high": float})
     passes = table["passes"].astype(bool)
     verdict = HOLDS if passes.all() else ONLY_WHEN if passes.any() else FAILS
     if table["passes"].isna().any():
         verdict = UNTESTED
-    conditions = "; ".join(table["when"][passes.index[passes]].unique()) if verdict == ONLY_WHEN else None
+    conditions = "; ".join(table["when"][passes].unique()) if verdict == ONLY_WHEN else None
     about = {"source": claim.source, "claim": claim.claim, "verdict": verdict, "only_when": conditions}
     return table.assign(**about)[[*about, *table.columns]]
 

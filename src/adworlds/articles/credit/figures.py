@@ -4,7 +4,7 @@ import pandas as pd
 
 from adworlds.report import names
 from adworlds.report.figures.charts import INTERVALS, dots, model_looks
-from adworlds.report.style import Drawing, finished, legend, panels
+from adworlds.report.style import Drawing, finished, one_panel, panels
 from adworlds.study.run import Results
 from adworlds.world.world import load_world
 
@@ -26,14 +26,12 @@ def _kinds(table: pd.DataFrame) -> Drawing:
         own = axes[line * width : (line + 1) * width]
         for panel, (node, each) in zip(own, players, strict=False):
             scaled = {name: each[name] / 1000 for name in ("mean", "mean_mcse", "truth")}
-            dots(panel, each.assign(**scaled), "model", model_looks(table))
-            panel.set_title(node)
+            dots(panel, each.assign(**scaled), model_looks(table), title=node)
         own[0].set_ylabel(names.words(world), fontweight="bold")
         for spare in own[len(players) :]:
             spare.set_axis_off()
     for panel in axes[-width:]:
         panel.set_xlabel("Mean |value|\n($ thousand a period)")
-    legend(figure, axes)
     idle = table[(table["player"] == "branded") & (table["model"] == "xgboost")].set_index("kind")["share"]
     title = (
         f"The kind decides the credit: branded search does nothing, and XGBoost gives it {idle.min():.0f}% "
@@ -52,10 +50,8 @@ def _zero_spend(table: pd.DataFrame) -> Drawing:
         mean=table["signed"], mean_mcse=table["signed_mcse"]
     )
     data["label"] = data["world"].map(names.words) + " world: " + data["node"]
-    figure, (axes,) = panels(1, 1, 3.2)
-    dots(axes, data, "model", model_looks(data))
-    axes.set_xlabel("Mean Shapley value from zero spend ($ a period)")
-    legend(figure, [axes])
+    figure, axes = one_panel(3.2)
+    dots(axes, data, model_looks(data), xlabel="Mean Shapley value from zero spend ($ a period)")
     paying = data[data["truth"].round() > 0]
     found = (100 * paying["mean"] / paying["truth"]).groupby(paying["model"]).agg(["min", "max"])
     spans = [f"{names.model(row.Index)} finds {row.min:.0f} to {row.max:.0f}%" for row in found.itertuples()]

@@ -4,15 +4,15 @@
 do-Shapley values.
 """
 
-import numpy as np
-import pandas as pd
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
-from adworlds.arrays import Indices
-from adworlds.articles.cases import Context, replicated, summary
-from adworlds.graph.features import feature_set
-from adworlds.models.fit import Fit
-from adworlds.models.registry import model_named
-from adworlds.shapley import KINDS, Attribution, attribute
+import numpy as np
+
+from adworlds.articles.cases import Context, by_player, replicated, summary, true_attribution
+from adworlds.shapley import KINDS, attribute
+from adworlds.study.methods import model_named
 from adworlds.study.probes.probe import Tables
 from adworlds.study.trial import Replicate, Row, fill, filling
 from adworlds.world.world import load_world
@@ -33,16 +33,16 @@ def credit(context: Context) -> Tables:
     }
 
 
-def _record(replicate: Replicate) -> list[Row]:
-    world = replicate.world
+def _record(replicate: Replicate) -> Iterator[Row]:
     explained = np.linspace(0, len(replicate.table) - 1, EXPLAINED_ROWS).astype(np.intp)
-    do_values, from_zero = (
-        _frame(attribute(world, kind=kind, seed=replicate.seed, replicate=replicate.index)).iloc[explained]
-        for kind in ("causal", "zero_spend")
-    )
-    task = replicate.task(feature_set(world.graph, "predictive"))
-    fits: dict[str, Fit] = {}
-    rows: list[Row] = []
+    do_values = by_player(true_attribution(replicate, "causal")).iloc[explained]
+    from_zero = by_player(true_attribution(replicate, "zero_spend")).iloc[explained]
+    data, seed = replicate.dataset("predictive"), replicate.seed_for("shapley")
+
+    @cache
+    def fitted(model: str) -> Any:
+        return model_named(model)(data)
+
     for model, kinds in MODELS.items():
         for kind in kinds:
             truth = from_zero if kind == "zero_spend" else do_values
@@ -51,21 +51,11 @@ def _record(replicate: Replicate) -> list[Row]:
             true_size = truth.abs().mean()
             fill(players, truth=true_size, true_share=100 * true_size / true_size.sum())
             with filling([*players, error]):
-                if model not in fits:
-                    fits[model] = model_named(model)(task)
-                values = _values(fits[model], kind, explained, replicate)[truth.columns]
+                fit, inputs = fitted(model), fitted(model).inputs.frame()
+                found = attribute(fit, inputs.iloc[explained], kind, inputs, graph=replicate.world, seed=seed)
+                values = by_player(found)[truth.columns]
                 size = values.abs().mean()
                 fill(players, estimate=size, signed=values.mean(), share=100 * size / size.sum())
                 misses = np.abs(values.to_numpy() - truth.to_numpy())
                 error["estimate"] = 100 * misses.mean() / true_size.mean()
-            rows += [*players, error]
-    return rows
-
-
-def _values(fit: Fit, kind: str, explained: Indices, replicate: Replicate) -> pd.DataFrame:
-    inputs, seed = fit.inputs.frame(), replicate.seed_for("shapley")
-    return _frame(attribute(fit, inputs.iloc[explained], kind, inputs, graph=replicate.world, seed=seed))
-
-
-def _frame(found: Attribution) -> pd.DataFrame:
-    return pd.DataFrame(found.values, columns=list(found.players))
+            yield from [*players, error]

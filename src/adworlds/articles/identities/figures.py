@@ -6,7 +6,7 @@ import pandas as pd
 from adworlds.articles.cases import study_world
 from adworlds.report import names
 from adworlds.report.figures.charts import INTERVALS, dots
-from adworlds.report.style import PALETTE, TRUTH, Drawing, colour, finished, legend, panels, thousands
+from adworlds.report.style import GREY, TRUTH, Drawing, colour, facets, finished, panels, thousands
 from adworlds.study.run import Results
 
 _QUANTITIES = {
@@ -27,26 +27,21 @@ def figures(results: Results) -> dict[str, Drawing]:
 
 
 def _lines(values: pd.DataFrame) -> Drawing:
-    channels = values.groupby("label", sort=False)
-    figure, axes = panels(len(channels), 3, 2.9, sharex=True, sharey=True)
-    for panel, (label, rows) in zip(axes, channels, strict=True):
+    figure, channels = facets(values, "label", 3, 2.9, sharex=True, sharey=True)
+    for panel, label, rows in channels:
         spend, slope = rows["spend"], rows["true_return"].iloc[0]
         ends = np.array([spend.min(), spend.max()])
-        panel.scatter(
-            spend, rows["value"], s=22, color=colour("linear"), alpha=0.4, linewidths=0, label="One week"
-        )
+        panel.scatter(spend, rows["value"], s=22, color=colour("linear"), alpha=0.4, lw=0, label="One week")
         panel.plot(ends, slope * (ends - spend.mean()), **TRUTH)
-        panel.axvline(spend.mean(), color=PALETTE["grey"], linestyle=":", label="Mean spend")
-        panel.axhline(0, color=PALETTE["grey"], linewidth=0.8)
+        panel.axvline(spend.mean(), color=GREY, linestyle=":", label="Mean spend")
+        panel.axhline(0, color=GREY, linewidth=0.8)
         panel.set(title=f"{label}: $1 returns ${slope:.2f}", xlabel="Spend a week ($)")
-        thousands(panel.xaxis, panel.yaxis)
-        panel.locator_params(axis="x", nbins=3)
-    axes[0].set_ylabel("Shapley value ($)")
-    legend(figure, axes)
-    returns = values["true_return"]
+        thousands(panel.xaxis, most=3)
+        thousands(panel.yaxis)
+    figure.axes[0].set_ylabel("Shapley value ($)")
+    low, high = values["true_return"].agg(["min", "max"])
     title = (
-        "A linear model's values cross zero at the mean spend, whether $1 returns "
-        f"${returns.min():.2f} or ${returns.max():.2f}"
+        f"A linear model's values cross zero at the mean spend, whether $1 returns ${low:.2f} or ${high:.2f}"
     )
     caption = (
         "Interventional values in the first data set. The truth is the true return times spend less its mean."
@@ -58,12 +53,9 @@ def _readings(table: pd.DataFrame) -> Drawing:
     figure, axes = panels(len(_QUANTITIES), 4, 1.9, sharey=True)
     look = {"color": colour("linear"), "label": "Read from the Shapley values"}
     for panel, (quantity, heading) in zip(axes, _QUANTITIES.items(), strict=True):
-        dots(panel, table[table["quantity"] == quantity], "quantity", {quantity: look})
-        panel.set_title(heading)
-        panel.locator_params(axis="x", nbins=3)
+        dots(panel, table[table["quantity"] == quantity], {quantity: look}, "quantity", most=3, title=heading)
     # The mean is zero but for rounding error, which an automatic scale would magnify.
     axes[0].set_xlim(-1.5, 1.5)
-    legend(figure, axes)
     read = table.pivot(index="label", columns="quantity", values="mean")
     best = read["slope"].idxmax()
     title = (

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from adworlds.arrays import Array
-from adworlds.articles.cases import Context, replicated, study_world, summary
-from adworlds.graph.features import feature_set
+from adworlds.articles.cases import Context, by_player, replicated, study_world, summary
 from adworlds.models.regression import linear
 from adworlds.response.estimands import Contrast, effects
 from adworlds.shapley import attribute
@@ -28,16 +27,11 @@ def identities(context: Context) -> Tables:
     misses = grouped(rows.assign(miss=(rows["estimate"] - rows["identity"]).abs()), keys)["miss"].max()
     first = Replicate.drawn(world, context.seed, 0)
     values, _ = _explained(first)
-    lines = [
-        pd.DataFrame({"channel": channel, "spend": first.table[channel], "value": values[channel]}).assign(
-            true_return=_true_return(first, channel)
-        )
-        for channel in world.channels
-    ]
-    return {
-        "identities": summary(rows, keys, ["identity"]).assign(largest_miss=misses.to_numpy()),
-        "values": pd.concat(lines, ignore_index=True),
-    }
+    lines = first.table.melt(value_vars=world.channels, var_name="channel", value_name="spend")
+    lines["value"] = values.melt(value_vars=world.channels)["value"]
+    lines["true_return"] = [_true_return(first, channel) for channel in lines["channel"]]
+    table = summary(rows, keys, ["identity"]).assign(largest_miss=misses.to_numpy())
+    return {"identities": table, "values": lines}
 
 
 def measured(spend: Array, values: Array) -> dict[str, float]:
@@ -68,12 +62,11 @@ def _true_return(replicate: Replicate, channel: str) -> float:
     return replicate.world.settings.parameters[f"{channel}_return"]
 
 
-def _explained(replicate: Replicate) -> tuple[dict[str, Array], dict[str, float]]:
+def _explained(replicate: Replicate) -> tuple[pd.DataFrame, dict[str, float]]:
     """Each channel's Shapley values, and its fitted coefficient."""
-    fit = linear(replicate.task(feature_set(replicate.world.graph, "causal")))
-    found = attribute(fit)
+    fit = linear(replicate.dataset("causal"))
     betas = effects(fit, [Contrast(channel, "roi") for channel in fit.channels]).estimate
-    return dict(zip(found.players, found.values.T, strict=True)), dict(zip(fit.channels, betas, strict=True))
+    return by_player(attribute(fit)), dict(zip(fit.channels, betas, strict=True))
 
 
 def _record(replicate: Replicate) -> list[Row]:
@@ -85,9 +78,9 @@ def _record(replicate: Replicate) -> list[Row]:
     ]
     with filling(rows):
         values, betas = _explained(replicate)
-        fill(
-            rows,
-            estimate=[each for name, x in spend.items() for each in measured(x, values[name]).values()],
-            identity=[each for name, x in spend.items() for each in implied(x, betas[name]).values()],
-        )
+        estimates = [
+            each for name, x in spend.items() for each in measured(x, values[name].to_numpy()).values()
+        ]
+        identity = [each for name, x in spend.items() for each in implied(x, betas[name]).values()]
+        fill(rows, estimate=estimates, identity=identity)
     return rows

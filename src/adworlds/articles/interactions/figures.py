@@ -1,18 +1,16 @@
 """What the interaction screen keeps, and what that is worth."""
 
-from typing import Any
-
 import pandas as pd
 
 from adworlds.report import names
 from adworlds.report.figures.charts import INTERVALS, dots, model_looks
-from adworlds.report.style import PALETTE, Drawing, colour, finished, legend, panels
+from adworlds.report.style import PALETTE, Drawing, colour, finished, one_panel, panels
 from adworlds.study.run import Results
 
 _TASKS = {"planted_sales": "Regression", "planted_purchases": "Classification"}
 _SCORES = {"signed": "Signed mean", "absolute": "Absolute mean"}
 _UNITS = {"ones": "0.1", "thousands": "0.1 thousand", "millions": "0.1 million", "log_odds": "0.1 log-odds"}
-_FITS: dict[str, dict[str, Any]] = {
+_FITS = {
     "one_fit": {"color": colour("xgboost"), "markerfacecolor": "white", "label": "One fit"},
     "five_folds": {"color": colour("xgboost"), "label": "In all five folds"},
 }
@@ -44,17 +42,20 @@ def _screen(table: pd.DataFrame) -> Drawing:
         # A rule that never keeps a pair has no precision, but keeps its line.
         lines = rules.loc[rules["world"] == world, ["world", "label", "fits"]].drop_duplicates()
         for (variant, measure), heading in _MEASURES.items():
-            truth = {"false_pairs": 0, "glm_gain": best[world]}.get(measure, 1)
-            rows = lines.merge(
-                rules[(rules["variant"] == variant) & (rules["measure"] == measure)], how="left"
+            rows = lines.merge(rules[rules["variant"].eq(variant) & rules["measure"].eq(measure)], how="left")
+            rows["truth"] = {"false_pairs": 0, "glm_gain": best[world]}.get(measure, 1)
+            dots(
+                next(free),
+                rows,
+                _FITS,
+                "fits",
+                most=3,
+                title=heading,
+                ylabel=task if measure == "recall" else "",
             )
-            dots(panel := next(free), rows.assign(truth=truth), "fits", _FITS)
-            panel.set(title=heading, ylabel=task if measure == "recall" else "")
-            panel.locator_params(axis="x", nbins=3)
-            shown.append(rows.assign(truth=truth).dropna(subset="measure"))
+            shown.append(rows.dropna(subset="measure"))
     for upper, lower in zip(axes, axes[len(_MEASURES) : -1], strict=False):
         lower.set_xlim(upper.get_xlim())
-    legend(figure, axes)
     data = pd.concat(shown)
     sales = data.query("world == 'planted_sales' and fits == 'five_folds' and score != 'signed'")
     mean = sales.set_index(["measure", "unit"])["mean"]
@@ -75,10 +76,10 @@ def _pairs(table: pd.DataFrame) -> Drawing:
     labels = table["pair"].map(names.words).str.replace("Tv", "TV")
     looks = model_looks(table)
     looks["quadratic"] |= {"color": PALETTE["indigo"], "label": "Regression with squares and products"}
-    figure, (axes,) = panels(1, 1, 4.6)
-    dots(axes, table.assign(label=labels), "model", looks)
-    axes.set_xlabel("Mean size of the pair's interaction value ($ a week)")
-    legend(figure, [axes])
+    figure, axes = one_panel(4.6)
+    dots(
+        axes, table.assign(label=labels), looks, xlabel="Mean size of the pair's interaction value ($ a week)"
+    )
     totals = table[table["role"] == "planted"].groupby("model")[["mean", "truth"]].sum()
     found = totals["mean"] / totals["truth"]
     title = (
@@ -95,17 +96,22 @@ def _data(table: pd.DataFrame) -> Drawing:
     heights = list(sets["label"].nunique())
     figure, axes = panels(2 * len(sets), 2, 2.4, sharey="row", height_ratios=heights)
     for kept, gain, (name, rows) in zip(axes[::2], axes[1::2], sets, strict=True):
-        dots(kept, rows.assign(mean=rows["kept"], mean_mcse=0), "fits", _FITS)
-        dots(gain, rows.assign(mean=rows["glm_gain"], mean_mcse=rows["glm_gain_se"]), "fits", _FITS)
-        kept.set(ylabel=names.words(name), xlabel=f"Pairs kept, of {rows['pairs'].iloc[0]}")
+        counts = rows.assign(mean=rows["kept"], mean_mcse=0)
+        dots(
+            kept,
+            counts,
+            _FITS,
+            "fits",
+            ylabel=names.words(name),
+            xlabel=f"Pairs kept, of {rows['pairs'].iloc[0]}",
+        )
         kept.locator_params(axis="x", integer=True)
-        gain.set_xlabel("Fall in a GLM's held-out loss (%)")
-    legend(figure, axes)
+        gains = rows.assign(mean=rows["glm_gain"], mean_mcse=rows["glm_gain_se"])
+        dots(gain, gains, _FITS, "fits", xlabel="Fall in a GLM's held-out loss (%)")
     spans = [
         f"{rows['kept'].min()} to {rows['kept'].max()} of the {rows['pairs'].iloc[0]} pairs for {name}"
         for name, rows in sets
     ]
     caption = "No truth is known. Car prices are in rupees. Bars are 95% intervals over the held-out rows of one split."
-    return finished(
-        figure, table, f"By choice of rule and unit, the screen keeps {names.listing(spans)}", caption
-    )
+    title = f"By choice of rule and unit, the screen keeps {names.listing(spans)}"
+    return finished(figure, table, title, caption)

@@ -4,7 +4,8 @@ Tables hold numbers or categories, and the outcome is an amount or 0/1.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations
+from functools import cache
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -111,29 +112,21 @@ class HeldOut:
     def __init__(self, X: pd.DataFrame, y: Array, training: int) -> None:
         self.y, self.training = y, training
         self.terms = {str(name): _terms(x, training) for name, x in X.items()}
-        self._losses: dict[tuple[Pair, ...], Array] = {}
-
-    def losses(self, pairs: Sequence[Pair] = ()) -> Array:
-        """Each held-out row's squared error or log loss, with the products of these pairs added."""
-        key = tuple(pairs)
-        if key not in self._losses:
-            self._losses[key] = self._refitted(pairs)
-        return self._losses[key]
+        # Many rules keep the same pairs.
+        self.losses = cache(self._losses)
 
     def gain(self, pairs: Sequence[Pair]) -> tuple[float, float]:
         """The percent fall in held-out loss from adding the pairs, and its SE over the held-out rows."""
-        before, after = self.losses(), self.losses(pairs)
+        before, after = self.losses(()), self.losses(tuple(pairs))
         ratio = after.mean() / before.mean()
-        return 100 * (1 - ratio), 100 * (after - ratio * before).std(ddof=1) / before.mean() / len(
-            after
-        ) ** 0.5
+        se = 100 * (after - ratio * before).std(ddof=1) / before.mean() / len(after) ** 0.5
+        return 100 * (1 - ratio), se
 
-    def _refitted(self, pairs: Sequence[Pair]) -> Array:
+    def _losses(self, pairs: tuple[Pair, ...]) -> Array:
+        """Each held-out row's squared error or log loss, with the products of these pairs added."""
         products = (self.terms[a][:, :, None] * self.terms[b][:, None, :] for a, b in pairs)
-        blocks = [sparse.csr_array(each.reshape(len(self.y), -1)) for each in products]
-        design = sparse.hstack(
-            [sparse.csr_array(np.hstack(list(self.terms.values()))), *blocks], format="csr"
-        )
+        blocks = (each.reshape(len(self.y), -1) for each in chain(self.terms.values(), products))
+        design = sparse.hstack(list(map(sparse.csr_array, blocks)), format="csr")
         learn, test = design[: self.training], design[self.training :]
         known, y = self.y[: self.training], self.y[self.training :]
         if not is_binary(self.y):

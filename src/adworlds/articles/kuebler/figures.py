@@ -4,7 +4,7 @@ import pandas as pd
 
 from adworlds.report import names
 from adworlds.report.figures.charts import stack
-from adworlds.report.style import PALETTE, TRUTH, Drawing, colour, finished, legend, panels, thousands
+from adworlds.report.style import PALETTE, TRUTH, Drawing, colour, finished, panels, thousands
 from adworlds.study.run import Results
 
 _FITS = {
@@ -14,11 +14,8 @@ _FITS = {
 
 
 def figures(results: Results) -> dict[str, Drawing]:
-    tables = results.tables
-    return {
-        "curves": _curves(tables["curves"], tables["effects"]),
-        "contributions": _contributions(tables["contributions"]),
-    }
+    curves = _curves(results.tables["curves"], results.tables["effects"])
+    return {"curves": curves, "contributions": _contributions(results.tables["contributions"])}
 
 
 def _curves(curves: pd.DataFrame, effects: pd.DataFrame) -> Drawing:
@@ -40,27 +37,21 @@ def _curves(curves: pd.DataFrame, effects: pd.DataFrame) -> Drawing:
         below.spines["left"].set_visible(False)
         thousands(above.xaxis, above.yaxis)
     axes[0].set_ylabel("Extra sales a week")
-    legend(figure, axes)
     his, ours, true = (returns.loc[("Banners", model), "estimate"] for model in (*_FITS, "truth"))
     title = (
         f"One more unit on banners brings {his:.2f} by Kübler's fit and {ours:.2f} by the media-mix model; "
         f"the truth is {true:.2f}"
     )
-    return finished(
-        figure,
-        curves,
-        title,
-        "Response curves once carry-over has built up, and the return on the last unit spent.",
-    )
+    caption = "Response curves once carry-over has built up, and the return on the last unit spent."
+    return finished(figure, curves, title, caption)
 
 
 def _contributions(table: pd.DataFrame) -> Drawing:
     """A stacked chart of columns date, part, contribution and sales."""
-    parts = table.pivot(index="date", columns="part", values="contribution")[list(table["part"].unique())]
-    baseline = next(name for name in parts if name.lower() == "baseline")
-    parts = parts[[baseline, *parts.columns.drop(baseline)]]
+    order = sorted(table["part"].unique(), key=lambda part: part.lower() != "baseline")
+    parts = table.pivot(index="date", columns="part", values="contribution")[order]
     sales = table.groupby("date")["sales"].first().rename("Actual sales")
     figure = stack(parts.rename(columns=names.words), sales, "Sales a week")
-    share = 1 - parts[baseline].sum() / parts.to_numpy().sum()
+    share = 1 - parts[order[0]].sum() / parts.to_numpy().sum()
     title = f"The media-mix model credits advertising with {share:.0%} of the sales in Kübler's data"
     return finished(figure, table, title, "Each band is what a channel adds, against never spending on it.")

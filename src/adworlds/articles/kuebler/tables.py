@@ -4,8 +4,7 @@ The article is "An Upgraded Marketing Mix Modeling in Python". It does not say h
 the recipe here is inferred, and gives all 200 of its sales to the cent.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from adworlds.arrays import Array
 from adworlds.articles.cases import Context
 from adworlds.models.media_mix.estimator import MediaMixModel
 from adworlds.models.transformers import Adstock, Saturation
+from adworlds.response.carry_over import Additive, CarryOver
 from adworlds.response.estimands import contrasts, effects
 from adworlds.response.plans import Plans, Response
 from adworlds.study.probes.probe import Tables
@@ -48,37 +48,28 @@ PUBLISHED_COEFFICIENTS = {
 PUBLISHED_R2 = {"plain": 0.72, "kuebler_default": 0.55, "kuebler_tuned": 0.866}
 
 
-@dataclass(frozen=True, eq=False)
-class Mix:
-    """The response base + Σ height × (1 − exp(−adstock / scale)), with no spend before the first week.
+def mix(spend: Array, shapes: Iterable[tuple[float, float, int, float]]) -> Additive:
+    """The response Σ height × (1 − exp(−adstock / scale)), with no spend before the first week.
 
     `shapes` gives each channel's height, decay, length and scale.
     """
 
-    spend: Array
-    base: float
-    shapes: list[tuple[float, float, int, float]]
-    channels: tuple[str, ...] = CHANNELS
+    def curve(height: float, scale: float) -> Callable[[Array], Array]:
+        return lambda carried: height * transforms.saturate(carried, scale)
 
-    def outcomes(self, plans: Plans) -> Array:
-        planned = plans.applied(self.spend)
-        lifts = [
-            height
-            * transforms.saturate(transforms.adstock(planned[..., index], decay, length, before=0), scale)
-            for index, (height, decay, length, scale) in enumerate(self.shapes)
-        ]
-        return self.base + np.sum(lifts, axis=0)
-
-    def errors(self, plans: Plans) -> None:
-        return None
-
-    @property
-    def expected(self) -> Array:
-        return self.outcomes(Plans.scaling(np.ones(len(self.channels))))[0]
+    heights, decays, lengths, scales = zip(*shapes, strict=True)
+    weights = list(map(transforms.adstock_weights, decays, lengths))
+    carried = np.column_stack(list(map(transforms.filtered, spend.T, weights)))
+    carry_over = CarryOver(carried, spend, weights, [slice(0, len(spend))])
+    return Additive(CHANNELS, carry_over, list(map(curve, heights, scales)))
 
 
-def true_mix(spend: Array) -> Mix:
-    return Mix(spend, BASE, [(*shape, SCALE) for shape in TRUE.values()])
+def true_mix(spend: Array) -> Additive:
+    return mix(spend, [(*shape, SCALE) for shape in TRUE.values()])
+
+
+def expected_sales(spend: Array) -> Array:
+    return BASE + true_mix(spend).outcomes(Plans.scaling(np.ones(len(CHANNELS))))[0]
 
 
 def kuebler_data() -> pd.DataFrame:
@@ -86,7 +77,7 @@ def kuebler_data() -> pd.DataFrame:
     rng = np.random.RandomState(0)
     draws = [rng.normal(mean, sd, WEEKS) * rng.binomial(1, p, WEEKS) for mean, sd, p in SPENDING.values()]
     spend = np.column_stack(draws).clip(0)
-    sales = true_mix(spend).expected + NOISE * rng.standard_normal(WEEKS)
+    sales = expected_sales(spend) + NOISE * rng.standard_normal(WEEKS)
     dates = pd.date_range("2018-01-07", periods=WEEKS, freq="7D", name="Date")
     return pd.DataFrame(spend, dates, CHANNELS).assign(Sales=sales).round(2)
 
@@ -111,26 +102,19 @@ def kuebler(context: Context) -> Tables:
         (height, strength, length, transforms.adstock_weights(strength, length)[0] / a)
         for height, (strength, length, a) in zip(regression.coef_, TUNED.values(), strict=True)
     ]
-    mixes = {
-        "truth": true_mix(X.to_numpy()),
-        "kuebler_tuned": Mix(X.to_numpy(), regression.intercept_, shapes),
-    }
-    coefficients = {
-        "term": list(PUBLISHED_COEFFICIENTS),
-        "published": list(PUBLISHED_COEFFICIENTS.values()),
-        "reproduced": [*regression.coef_, regression.intercept_],
-    }
+    mixes = {"truth": true_mix(X.to_numpy()), "kuebler_tuned": mix(X.to_numpy(), shapes)}
+    coefficients = pd.DataFrame(PUBLISHED_COEFFICIENTS.items(), columns=["term", "published"])
     parts = ours.contributions(X).assign(sales=y).rename_axis("date").reset_index()
     return {
-        "r2": _r2(X, y, mixes["truth"]),
-        "coefficients": pd.DataFrame(coefficients),
+        "r2": _r2(X, y, expected_sales(X.to_numpy())),
+        "coefficients": coefficients.assign(reproduced=[*regression.coef_, regression.intercept_]),
         "effects": _effects(ours, mixes),
         "curves": _curves(ours, mixes),
         "contributions": parts.melt(["date", "sales"], var_name="part", value_name="contribution"),
     }
 
 
-def _r2(X: pd.DataFrame, y: pd.Series, truth: Mix) -> pd.DataFrame:
+def _r2(X: pd.DataFrame, y: pd.Series, truth: Array) -> pd.DataFrame:
     """Mean R² on later weeks. His nested search takes minutes, so only its published score is given."""
     folds = TimeSeriesSplit(5)
     models = {
@@ -139,12 +123,12 @@ def _r2(X: pd.DataFrame, y: pd.Series, truth: Mix) -> pd.DataFrame:
         "media_mix": MediaMixModel(CHANNELS),
     }
     scores = {name: cross_val_score(model, X, y, cv=folds).mean() for name, model in models.items()}
-    scores["truth"] = np.mean([r2_score(y.iloc[later], truth.expected[later]) for _, later in folds.split(X)])
+    scores["truth"] = np.mean([r2_score(y.iloc[later], truth[later]) for _, later in folds.split(X)])
     names = ["plain", "kuebler_default", "kuebler_tuned", "media_mix", "truth"]
     return pd.DataFrame({"r2": scores, "published": PUBLISHED_R2}, index=names).reset_index(names="model")
 
 
-def _effects(ours: MediaMixModel, mixes: Mapping[str, Mix]) -> pd.DataFrame:
+def _effects(ours: MediaMixModel, mixes: Mapping[str, Additive]) -> pd.DataFrame:
     wanted = contrasts(dict.fromkeys(CHANNELS, 0.0), ["roi", "marginal_roi"])
     names = pd.DataFrame(wanted)[["channel", "estimand"]]
     tables = []
@@ -155,12 +139,12 @@ def _effects(ours: MediaMixModel, mixes: Mapping[str, Mix]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _curves(ours: MediaMixModel, mixes: Mapping[str, Mix]) -> pd.DataFrame:
+def _curves(ours: MediaMixModel, mixes: Mapping[str, Additive]) -> pd.DataFrame:
     """The weekly lift of spending the same every week, once carry-over has built up."""
     fitted = ours.response_curves()
     tables = []
-    for model, mix in mixes.items():
-        for channel, (height, _, _, scale) in zip(CHANNELS, mix.shapes, strict=True):
+    for model, response in mixes.items():
+        for channel, curve in zip(CHANNELS, response.curves, strict=True):
             rows = fitted.loc[fitted["channel"] == channel, ["channel", "spend"]]
-            tables.append(rows.assign(model=model, lift=height * transforms.saturate(rows["spend"], scale)))
+            tables.append(rows.assign(model=model, lift=curve(rows["spend"])))
     return pd.concat([*tables, fitted.assign(model="media_mix")], ignore_index=True)

@@ -7,12 +7,13 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from adworlds.report import names
+from adworlds.report import names, style
 from adworlds.report.figures.charts import dots, force_steps, model_looks
-from adworlds.report.style import PALETTE, Drawing, Z, colour, finished, legend, panels, thousands
+from adworlds.report.style import GREY, PALETTE, Drawing, Z, colour, finished, thousands
 from adworlds.study.run import Results
 
-_LEVELS = {"low": 0.0, "middle": 0.5, "high": 0.85}
+_VIRIDIS = colormaps["viridis"]
+_SHADES = {"low": _VIRIDIS(0.0), "middle": _VIRIDIS(0.5), "high": _VIRIDIS(0.85)}
 _BANDS = "Means over bands of spend in his training rows, with 95% intervals. No truth is known."
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -33,22 +34,19 @@ def figures(results: Results) -> dict[str, Drawing]:
 
 def _summary(values: pd.DataFrame, importance: pd.Series) -> Drawing:
     order = importance.sort_values(ascending=False)
-    figure, (swarm, bars) = panels(2, 2, 2.6, sharey=True, width_ratios=[3, 1])
+    figure, (swarm, bars) = style.panels(2, 2, 2.6, sharey=True, width_ratios=[3, 1])
     # Steps of the golden ratio spread neighbouring points evenly, with no random draws.
     heights = values["channel"].map(order.index.get_loc) + 0.6 * (np.arange(len(values)) * _GOLDEN % 1 - 0.5)
-    for level, shade in _LEVELS.items():
+    for level, shade in _SHADES.items():
         rows = values["level"] == level
         label = f"{names.words(level)} third of spend"
-        swarm.scatter(
-            values["value"][rows], heights[rows], 12, color=colormaps["viridis"](shade), label=label
-        )
-    swarm.axvline(0, color=PALETTE["grey"], linewidth=0.8, zorder=0)
+        swarm.scatter(values["value"][rows], heights[rows], 12, color=shade, label=label)
+    swarm.axvline(0, color=GREY, linewidth=0.8, zorder=0)
     swarm.set_xlabel("Shapley value (sales × 100)")
     bars.barh(order.index, order, 0.6, color=colour("random_forest"))
     bars.set_xlabel("Mean size")
     swarm.invert_yaxis()
     thousands(swarm.xaxis)
-    legend(figure, [swarm])
     sizes = names.listing([f"{size:,.0f} for {channel}" for channel, size in order.items()])
     caption = "Tree-path values of his forest; one point for each training row."
     return finished(figure, values, f"The mean size of the Shapley values is {sizes}", caption)
@@ -60,20 +58,15 @@ def _curve(axes: Axes, bands: pd.DataFrame, **look: Any) -> None:
 
 
 def _dependence(bands: pd.DataFrame, found: pd.Series) -> Drawing:
-    channels = bands.groupby("channel", sort=False)
-    figure, axes = panels(len(channels), 2, 3.0, sharey=True)
-    for panel, (channel, rows) in zip(axes, channels, strict=True):
+    figure, channels = style.facets(bands, "channel", 2, 3.0, sharey=True)
+    for panel, channel, rows in channels:
+        crossing = found["zero_crossing", channel]
         _curve(panel, rows, color=colour("random_forest"), label="His forest")
-        panel.axhline(0, color=PALETTE["grey"], linewidth=0.8)
-        panel.axvline(
-            found["zero_crossing", channel], color=PALETTE["wine"], linewidth=1, label="Zero crossing"
-        )
-        panel.axvline(found["mean_spend", channel], color=PALETTE["grey"], linestyle=":", label="Mean spend")
-        panel.set(
-            xlabel=f"{channel} spend", title=f"{channel}: crosses zero at {found['zero_crossing', channel]:g}"
-        )
-    axes[0].set_ylabel("Shapley value (sales × 100)")
-    legend(figure, axes)
+        panel.axhline(0, color=GREY, linewidth=0.8)
+        panel.axvline(crossing, color=PALETTE["wine"], linewidth=1, label="Zero crossing")
+        panel.axvline(found["mean_spend", channel], color=GREY, linestyle=":", label="Mean spend")
+        panel.set(xlabel=f"{channel} spend", title=f"{channel}: crosses zero at {crossing:g}")
+    figure.axes[0].set_ylabel("Shapley value (sales × 100)")
     title = (
         f"A unit of TV spend adds {found['slope_below_crossing', 'TV']:.1f} where its Shapley values are "
         f"negative, and {found['slope_above_crossing', 'TV']:.1f} where they are positive"
@@ -82,7 +75,7 @@ def _dependence(bands: pd.DataFrame, found: pd.Series) -> Drawing:
 
 
 def _interaction(bands: pd.DataFrame, found: pd.DataFrame) -> Drawing:
-    figure, (sizes, *axes) = panels(3, 3, 3.0, width_ratios=[1, 2, 2])
+    figure, (sizes, *axes) = style.panels(3, 3, 3.0, width_ratios=[1, 2, 2])
     pairs = found.loc["interaction_size", "value"]
     sizes.barh(pairs.index.str.replace(" × ", " ×\n"), pairs, 0.5, color=colour("random_forest"))
     sizes.set(title="Interaction values", xlabel="Mean size")
@@ -90,14 +83,8 @@ def _interaction(bands: pd.DataFrame, found: pd.DataFrame) -> Drawing:
     headings = {"shap": "Shapley value of TV", "prediction": "Predicted sales × 100"}
     for panel, (measure, heading) in zip(axes, headings.items(), strict=True):
         for half, rows in bands[bands["measure"] == measure].groupby("radio", sort=False):
-            _curve(
-                panel,
-                rows,
-                color=colormaps["viridis"](_LEVELS[half]),
-                label=f"{names.words(half)} radio spend",
-            )
+            _curve(panel, rows, color=_SHADES[half], label=f"{names.words(half)} radio spend")
         panel.set(title=heading, xlabel="TV spend")
-    legend(figure, axes)
     term = found.loc["product_below_150"].iloc[0]
     title = (
         "Below a TV spend of 150, where the article reads a negative interaction with radio, a regression's "
@@ -110,9 +97,8 @@ def _interaction(bands: pd.DataFrame, found: pd.DataFrame) -> Drawing:
 
 
 def _force(values: pd.Series, base: float) -> Drawing:
-    figure, (axes,) = panels(1, 1, 1.6)
+    figure, axes = style.one_panel(1.6, xlabel="Sales × 100")
     force_steps(axes, values, base)
-    axes.set_xlabel("Sales × 100")
     largest = values.abs().idxmax()
     side = "above" if values[largest] > 0 else "below"
     title = f"In row 134, {largest} puts the prediction {abs(values[largest]):,.1f} {side} the base value"
@@ -125,14 +111,12 @@ def _accuracy(table: pd.DataFrame) -> Drawing:
     labels = [wording.get(model) or names.model(model) for model in table["model"]]
     looks = model_looks(table)
     looks["quadratic"]["color"] = PALETTE["indigo"]
-    figure, (axes,) = panels(1, 1, 1.8)
-    dots(axes, table.assign(label=labels), "model", looks)
-    axes.set_xlabel("Test RMSE (sales × 100)")
+    figure, axes = style.one_panel(1.8)
+    dots(axes, table.assign(label=labels), looks, xlabel="Test RMSE (sales × 100)")
     error = table.set_index("model")["mean"]
     title = (
         f"His forest's test error is {error['random_forest']:.0f}, against {error['linear']:.0f} for a linear "
         f"model and {error['quadratic']:.0f} for one with squares and products"
     )
-    return finished(
-        figure, table, title, "Means over random 80/20 splits of the same 200 rows, with 95% intervals."
-    )
+    caption = "Means over random 80/20 splits of the same 200 rows, with 95% intervals."
+    return finished(figure, table, title, caption, legend_columns=0)

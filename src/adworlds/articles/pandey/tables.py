@@ -3,6 +3,7 @@
 The data are not ours to ship, so no table holds their rows: only Shapley values, and means over bands.
 """
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,7 @@ from adworlds.errors import InputError
 from adworlds.readings.smoothing import smooth
 from adworlds.readings.threshold import flattening, seen_range
 from adworlds.shapley import attribute
-from adworlds.shapley.enumerator import solve
-from adworlds.shapley.game import Game
+from adworlds.shapley.game import Game, solve
 from adworlds.study.probes.fit import rmse
 from adworlds.study.probes.probe import Tables
 from adworlds.study.replication import Series, run_series
@@ -65,7 +65,8 @@ def pandey(context: Context) -> Tables:
     forest = _models()["random_forest"].fit(train, known)
     explained = attribute(forest, train, "tree_path")
     values = pd.DataFrame(explained.values, train.index, CHANNELS)
-    pairs = np.abs(attribute(forest, train, "tree_path", interactions=True).values).mean(axis=0)
+    interactions = attribute(forest, train, "tree_path", interactions=True).values
+    pairs = pd.DataFrame(np.abs(interactions).mean(axis=0), CHANNELS, CHANNELS)
     found += [
         _exact("base_tree_path", "", explained.base[0]),
         _exact("base_interventional", "", attribute(forest, train).base[0]),
@@ -73,8 +74,8 @@ def pandey(context: Context) -> Tables:
         *(_exact("row_value", channel, values.loc[HIS_ROW, channel]) for channel in CHANNELS),
         *(_exact("importance", channel, values[channel].abs().mean()) for channel in CHANNELS),
         *(
-            _exact("interaction_size", f"{CHANNELS[i]} × {CHANNELS[j]}", pairs[i, j])
-            for i, j in ((0, 1), (0, 2), (1, 2))
+            _exact("interaction_size", " × ".join(pair), pairs.loc[pair])
+            for pair in combinations(CHANNELS, 2)
         ),
         *(each for channel in BANDS for each in _thresholds(channel, train[channel], values[channel])),
         _product_term("product_below_150", X, y, X["TV"] < HIS_REVERSAL),
@@ -82,13 +83,12 @@ def pandey(context: Context) -> Tables:
     ]
     levels = train.apply(pd.qcut, q=3, labels=["low", "middle", "high"]).melt(value_name="level")["level"]
     swarm = values.melt(var_name="channel").assign(level=levels.astype(str))
+    bands = [_banded(train[name], values[name], edges).assign(channel=name) for name, edges in BANDS.items()]
     return {
         "pandey": _table(found),
         "accuracy": _accuracy(X, y, context),
         "values": swarm.sort_values(["channel", "value"], ignore_index=True),
-        "dependence": pd.concat(
-            [_banded(train[name], values[name], edges).assign(channel=name) for name, edges in BANDS.items()]
-        ),
+        "dependence": pd.concat(bands),
         "reversal": _reversal(train, {"shap": values["TV"], "prediction": forest.predict(train)}),
     }
 
@@ -123,7 +123,7 @@ def _table(found: list[Quantity]) -> pd.DataFrame:
     return table.assign(published=published, difference=(table["value"] - published).round(6) + 0)
 
 
-def _last_coefficient(columns: pd.DataFrame, y: pd.Series) -> tuple[float, float]:
+def _last_coefficient(columns: pd.DataFrame | pd.Series, y: pd.Series) -> tuple[float, float]:
     fit = OLS(y.to_numpy(), np.column_stack([np.ones(len(y)), columns])).fit()
     return fit.params[-1], fit.bse[-1]
 
@@ -136,10 +136,7 @@ def _thresholds(channel: str, spend: pd.Series, values: pd.Series) -> list[Quant
         _exact("zero_crossing", channel, zero),
         _exact("mean_spend", channel, x.mean()),
         _exact("flattening", channel, flattening(smooth(x, y), seen_range(x), zero)),
-        *(
-            (name, channel, *_last_coefficient(spend[rows].to_frame(), values[rows]))
-            for name, rows in sides.items()
-        ),
+        *((name, channel, *_last_coefficient(spend[rows], values[rows])) for name, rows in sides.items()),
     ]
 
 
@@ -179,9 +176,8 @@ def _errors(X: pd.DataFrame, y: pd.Series, study_seed: int, index: int) -> list[
     """Each model's test RMSE on one split. The first is his."""
     seed = int(np.random.SeedSequence(study_seed).generate_state(index)[-1]) if index else HIS_SPLIT
     train, test, known, unknown = _split(X, y, seed)
-    rows: list[Row] = []
-    for name, model in _models().items():
-        rows.append({"split": seed, "model": name})
-        with filling(rows[-1:]):
-            rows[-1]["estimate"] = rmse(model.fit(train, known).predict(test), unknown)
+    rows: list[Row] = [{"split": seed, "model": name} for name in _models()]
+    for row, model in zip(rows, _models().values(), strict=True):
+        with filling([row]):
+            row["estimate"] = rmse(model.fit(train, known).predict(test), unknown)
     return rows

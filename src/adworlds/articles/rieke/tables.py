@@ -3,20 +3,23 @@
 The article is "All my homies hate Shapley values" (2026). The data set was redrawn in R with his seed.
 """
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from adworlds.articles.cases import Context
+from adworlds.articles.cases import Context, by_player
+from adworlds.data.dataset import Dataset
 from adworlds.files.bundled import FOLDER
 from adworlds.graph.features import feature_set
 from adworlds.graph.file import load_graph
-from adworlds.models.fit import Fit, Task
-from adworlds.models.registry import model_named
-from adworlds.readings.curves import summed
+from adworlds.models.fit import RowWise
 from adworlds.readings.smoothing import smooth
-from adworlds.readings.views import view_of_fit
+from adworlds.readings.view import view_of
 from adworlds.response.estimands import Contrast, effects
 from adworlds.shapley import attribute
+from adworlds.study.methods import model_named
 from adworlds.study.probes.fit import rmse
 from adworlds.study.probes.probe import Tables
 from adworlds.world.truth import true_effects
@@ -41,44 +44,38 @@ def his_data() -> pd.DataFrame:
 
 
 def rieke(context: Context) -> Tables:
-    data, graph = his_data(), load_graph(GRAPH_FILE).graph
+    data, source = his_data(), load_graph(GRAPH_FILE)
     truth = true_effects(load_world("edtech"), [Contrast("spend", "ate", STEP)]).value[0]
-    tasks = {name: Task(data, graph, feature_set(graph, name)) for _, name in PUBLISHED}
-    fits = {(model, name): model_named(model)(tasks[name]) for model, name in PUBLISHED}
+    datasets = {
+        name: replace(Dataset.of(data, source), features=feature_set(source.graph, name))
+        for _, name in PUBLISHED
+    }
+    fits: dict[tuple[str, str], Any] = {
+        (model, name): model_named(model)(datasets[name]) for model, name in PUBLISHED
+    }
     rows = []
     for (model, name), fit in fits.items():
         effect = effects(fit, [Contrast("X", "ate", STEP)])
-        row = {
-            "model": model,
-            "features": name,
-            "columns": " ".join(tasks[name].features.names),
-            "truth": truth,
-        }
-        row |= {
-            "ate": effect.estimate[0],
-            "low": effect.low[0],
-            "high": effect.high[0],
-            "outside": effect.outside[0],
-        }
-        row |= {"rmse": rmse(fit.predict(data), data["Y"])}
-        rows.append(row | dict(zip(("published_ate", "published_rmse"), PUBLISHED[model, name], strict=True)))
+        method = {"model": model, "features": name, "columns": " ".join(datasets[name].features.names)}
+        ate = {"truth": truth, "ate": effect.estimate[0], "low": effect.low[0], "high": effect.high[0]}
+        checks = {"outside": effect.outside[0], "rmse": rmse(fit.predict(data), data["Y"])}
+        published = dict(zip(("published_ate", "published_rmse"), PUBLISHED[model, name], strict=True))
+        rows.append(method | ate | checks | published)
 
     # Like him, explain the causal XGBoost by conditional values.
     explained = fits["xgboost", "causal"]
     found = attribute(explained, kind="conditional", seed=context.seed)
-    values = {f"shap_{name}": column for name, column in zip(found.players, found.values.T, strict=True)}
-    shap = data.assign(day=np.arange(1, len(data) + 1), base=found.base, **values)
-    return {
-        "table": pd.DataFrame(rows),
-        "shap": shap,
-        "challenge": _challenge(shap, explained, tasks["causal"], truth),
-    }
+    shap = data.assign(
+        day=np.arange(1, len(data) + 1), base=found.base, **by_player(found).add_prefix("shap_")
+    )
+    challenge = _challenge(shap, explained, datasets["causal"], truth)
+    return {"table": pd.DataFrame(rows), "shap": shap, "challenge": challenge}
 
 
-def _challenge(shap: pd.DataFrame, fit: Fit, task: Task, truth: float) -> pd.DataFrame:
+def _challenge(shap: pd.DataFrame, fit: RowWise, data: Dataset, truth: float) -> pd.DataFrame:
     """From his SHAP values and the spend that they belong to: what does another 10,000 a day bring?"""
     x, values = shap["X"].to_numpy(), shap["shap_X"].to_numpy()
-    curve = summed(view_of_fit(fit, task, fit), [smooth(x, values)])
+    curve = view_of(fit, data).summed([smooth(x, values)])
     slopes = {
         "straight line through the values": np.polyfit(x, values, 1)[0],
         "shap_slope": effects(curve, [Contrast("X", "ate", STEP)]).estimate[0],

@@ -3,16 +3,16 @@
 A model learns from the first three years. The week explained is drawn from the fourth year's promotions.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from adworlds.articles.cases import Context, replicated, summary
-from adworlds.graph.features import feature_set
+from adworlds.articles.cases import Context, by_player, replicated, summary, true_attribution
 from adworlds.models.boosting import xgboost
-from adworlds.models.fit import Fit
+from adworlds.models.fit import RowWise
 from adworlds.shapley import Attribution, attribute
 from adworlds.study.probes.probe import Tables
 from adworlds.study.trial import Replicate, Row, fill, filling
@@ -24,10 +24,8 @@ from adworlds.world.world import load_world
 WORLD = "retail_demand"
 TRAINING = 156
 REPLICATES, QUICK = 60, 2
-METHODS = (
-    *(("xgboost", kind) for kind in ("tree_path", "interventional", "conditional", "causal")),
-    ("truth", "causal"),
-)
+KINDS = ("tree_path", "interventional", "conditional", "causal")
+METHODS = (*(("xgboost", kind) for kind in KINDS), ("truth", "causal"))
 # What a reader may ask, and the bars read for the answer. A promotion also moves the price and the leaflets.
 QUESTIONS = (
     ("price_vs_average", ("price",)),
@@ -48,31 +46,20 @@ class Forecast:
         self.week = int(np.random.default_rng(replicate.seed_for("week")).choice(promotions))
 
     @cached_property
-    def fit(self) -> Fit:
-        task = self.replicate.task(feature_set(self.replicate.world.graph, "predictive"))
-        return xgboost(replace(task, table=self.past))
+    def fit(self) -> RowWise:
+        data = self.replicate.dataset("predictive")
+        return xgboost(replace(data, table=self.past))
 
     def explained(self, kind: str, orders: int | None = None) -> Attribution:
         row, seed = self.replicate.table.iloc[[self.week]], self.replicate.seed_for("shapley")
-        return attribute(
-            self.fit,
-            row,
-            kind,
-            self.past,
-            graph=self.replicate.world,
-            seed=seed,
-            draws=TRAINING,
-            orders=orders,
-        )
+        fit, world = self.fit, self.replicate.world
+        return attribute(fit, row, kind, self.past, graph=world, seed=seed, draws=TRAINING, orders=orders)
 
     def bars(self, model: str, kind: str) -> pd.Series:
         """The week's Shapley values, of the model or of the world itself."""
-        if model != "truth":
-            found = self.explained(kind)
-            return pd.Series(found.values[0], found.players)
-        world, seed, index = self.replicate.world, self.replicate.seed, self.replicate.index
-        found = attribute(world, kind=kind, seed=seed, replicate=index, draws=TRUTH_DRAWS)
-        return pd.Series(found.values[self.week], found.players)
+        if model == "truth":
+            return by_player(true_attribution(self.replicate, kind, draws=TRUTH_DRAWS)).iloc[self.week]
+        return by_player(self.explained(kind)).iloc[0]
 
     def true_mean(self, **settings: float) -> float:
         """The week's true expected outcome with these nodes set. All that follows from them responds."""
@@ -114,27 +101,20 @@ def waterfall(context: Context) -> Tables:
     }
 
 
-def _record(replicate: Replicate) -> list[Row]:
+def _record(replicate: Replicate) -> Iterator[Row]:
     forecast = Forecast(replicate)
     truth = forecast.true_effects()
-    rows: list[Row] = []
     for model, kind in METHODS:
         answers: list[Row] = [
-            {
-                "question": question,
-                "bars": " ".join(bars),
-                "model": model,
-                "kind": kind,
-                "truth": truth[question],
-            }
-            for question, bars in QUESTIONS
+            {"question": name, "bars": " ".join(bars), "model": model, "kind": kind, "truth": truth[name]}
+            for name, bars in QUESTIONS
         ]
         with filling(answers):
             values = forecast.bars(model, kind)
             fill(answers, estimate=[values[list(bars)].sum() for _, bars in QUESTIONS])
-        rows += answers
+        yield from answers
     sampled: Row = {"sampled": f"{ORDERS} orders"}
     with filling([sampled]):
         exact, rough = (forecast.explained("interventional", orders).values for orders in (None, ORDERS))
         sampled["estimate"] = 100 * np.abs(rough - exact).sum() / np.abs(exact).sum()
-    return [*rows, sampled]
+    yield sampled

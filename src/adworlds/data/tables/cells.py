@@ -1,10 +1,9 @@
-"""Cells as text: the one form that every source is brought to."""
+"""Cells as the source holds them. A column that has a type keeps it; any other is read as trimmed text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import zip_longest
-from typing import Any
+from unicodedata import category, normalize
 
 import numpy as np
 import pandas as pd
@@ -12,109 +11,85 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from adworlds.data.tables.limits import check_size
+from adworlds.arrays import Indices
 from adworlds.errors import InputError
 
 Mask = NDArray[np.bool_]
 TEXT = pd.ArrowDtype(pa.string())
 _PADDING = " \t\r\n\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _NUMERIC = (int, float, Decimal, np.number)
-_BATCH_CELLS = 200_000
-
-
-def matches(text: pd.Series, pattern: str) -> Mask:
-    """Which cells match as a whole, in any case. Arrow's engine takes linear time on any cell."""
-    found = pc.match_substring_regex(pa.array(text), f"(?is)^(?:{pattern})$")
-    return found.to_numpy(zero_copy_only=False)
-
-
-def filled(text: pd.Series | pd.DataFrame) -> Mask:
-    return (text != "").to_numpy(bool)
-
-
-def quoted(cell: str) -> str:
-    return repr(cell if len(cell) <= 40 else f"{cell[:40]}…")
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Trimmed cells, indexed by the row numbers that the user sees; a blank is the empty string.
+    """Untouched cells, by their column's place and the row number that the user sees.
 
-    `stored` marks cells that the source holds as numbers, whose point is beyond doubt. `widths` counts
-    the cells on each line of a text file, where a stray separator would shift them. `coded` are the
-    columns whose numbers the source declares to be categories.
+    `names` are a DataFrame's column names, which stand as row -1. `widths` counts the cells on each line of
+    a text file, where a stray separator would shift them. `sheet` is named if a workbook has several.
     """
 
-    text: pd.DataFrame
-    stored: pd.DataFrame
+    cells: pd.DataFrame
+    names: Sequence[object] = ()
     widths: pd.Series | None = None
-    coded: tuple[int, ...] = ()
+    sheet: str | None = None
 
-    @classmethod
-    def of_frame(cls, frame: pd.DataFrame) -> "Grid":
-        """Rows count from 0, under a row of the column names."""
-        check_size(rows=len(frame), columns=frame.shape[1])
-        text, stored = {}, {}
-        for place, (name, values) in enumerate(frame.items()):
-            cells, is_stored = _of_series(values)
-            text[place] = _trimmed(pa.concat_arrays([pa.array([_spelled(name)]), cells]))
-            stored[place] = np.r_[False, is_stored]
-        rows = pd.RangeIndex(-1, len(frame))
-        coded = tuple(at for at, kind in enumerate(frame.dtypes) if kind == "category" and stored[at].any())
-        return cls(pd.DataFrame(text, rows), pd.DataFrame(stored, rows), coded=coded)
-
-    @classmethod
-    def of_rows(cls, rows: Iterable[Sequence[Any]], *, is_text: bool) -> "Grid":
-        """Rows count from 1. They are packed in batches, since Python's strings take ten times the room."""
-        texts, marks, widest = [], [], 0
-        widths: list[int] = []
-        batch: list[Sequence[Any]] = []
-
-        def pack() -> None:
-            columns = [
-                (pa.array(cells, pa.string()), False) if is_text else _of_objects(cells)
-                for cells in zip_longest(*batch, fillvalue="")
-            ]
-            index = pd.RangeIndex(len(widths) - len(batch), len(widths)) + 1
-            texts.append(pd.DataFrame({at: _trimmed(cells) for at, (cells, _) in enumerate(columns)}, index))
-            marks.append(pd.DataFrame({at: mark for at, (_, mark) in enumerate(columns)}, index))
-            batch.clear()
-
-        for row in rows:
-            batch.append(row)
-            widths.append(len(row))
-            if len(row) > widest or len(batch) * max(widest, 1) >= _BATCH_CELLS:
-                widest = max(widest, len(row))
-                check_size(rows=len(widths), columns=widest)
-                pack()
-        check_size(rows=len(widths), columns=widest)
-        pack()
-        text = pd.concat(texts).astype(TEXT).fillna("")
-        stored = pd.concat([mark.reindex(columns=text.columns, fill_value=False) for mark in marks])
-        return cls(text, stored.astype(bool), pd.Series(widths, text.index) if is_text else None)
+    def lines(self, first: int, last: int) -> dict[int, list[str]]:
+        """A few rows as text, by number."""
+        part = self.cells.loc[first:last]
+        rows = [(-1, self.names)] * (first < 0) + list(zip(part.index, part.to_numpy(object), strict=True))
+        return {number: [_spelled(value) for value in row] for number, row in rows}
 
 
 @dataclass(frozen=True)
-class TextColumn:
-    """The cells under one name, which can say where a fault lies."""
+class SourceColumn:
+    """The cells under one name, which can say where a fault lies.
+
+    `cells` are numbers, booleans or dates, or else trimmed text in which a blank is the empty string.
+    `stored` marks the cells of text that the source holds as numbers, whose point is beyond doubt. `is_coded`
+    says that the source declares its numbers to be categories.
+    """
 
     name: str
-    text: pd.Series
+    cells: pd.Series
     stored: Mask
+    is_coded: bool
     dates: pd.Series | None = None
 
-    def only(self, rows: Mask) -> "TextColumn":
-        return replace(self, text=self.text[rows], stored=self.stored[rows])
+    @classmethod
+    def of(cls, cells: pd.Series, name: str = "") -> "SourceColumn":
+        stored, is_category = np.zeros(len(cells), bool), isinstance(cells.dtype, pd.CategoricalDtype)
+        if is_category:
+            values = cells.cat.categories.array.take(cells.cat.codes.to_numpy(), allow_fill=True)
+            cells = pd.Series(values, cells.index)
+        if isinstance(cells.dtype, pd.PeriodDtype):
+            cells = cells.dt.start_time
+        elif cells.dtype.kind == "f":
+            # Arrow tells NaN from a missing value; here both are blank.
+            cells = pd.Series(cells.to_numpy(float, na_value=np.nan), cells.index)
+        elif cells.dtype == TEXT:
+            cells = cells.fillna("").str.strip(_PADDING)
+        elif pd.api.types.infer_dtype(cells) in ("string", "interval"):
+            codes, distinct = spellings(cells)
+            cells = pd.Series(distinct, dtype=TEXT).take(codes).set_axis(cells.index)
+        elif cells.dtype.kind not in "biuM":
+            values = cells.tolist()
+            cells = pd.Series([_spelled(value) for value in values], cells.index, TEXT)
+            is_numeric = np.array([isinstance(value, _NUMERIC) for value in values], bool)
+            stored = is_numeric & matches(cells, r".*\d")
+        return cls(name, cells, stored, is_category and (cells.dtype.kind in "iuf" or bool(stored.any())))
+
+    def only(self, rows: Mask) -> "SourceColumn":
+        return replace(self, cells=self.cells[rows], stored=self.stored[rows])
 
     def cell(self, where: Mask) -> str:
         """The first of these cells, and its row."""
-        return f"{quoted(self.text.iloc[where.argmax()])} in row {self.text.index[where.argmax()]}"
+        return f"{quoted(self.cells.iloc[where.argmax()])} in row {self.cells.index[where.argmax()]}"
 
     def refuse(self, where: Mask, problem: str) -> None:
         """Raise an error about the first of these cells, if there is one."""
         if not where.any():
             return
-        row, cell = self.text.index[where.argmax()], self.text.iloc[where.argmax()]
+        row, cell = self.cells.index[where.argmax()], _spelled(self.cells.iloc[where.argmax()])
         day = None if self.dates is None else self.dates.get(row)
         place = f"row {row}" if pd.isna(day) else f"row {row} ({day:%Y-%m-%d})"
         others = f" (and {where.sum() - 1:,} more)" if where.sum() > 1 else ""
@@ -123,36 +98,45 @@ class TextColumn:
         )
 
 
-def _trimmed(cells: pa.Array) -> pd.arrays.ArrowExtensionArray:
-    return pd.arrays.ArrowExtensionArray(pc.utf8_trim(cells.fill_null(""), _PADDING))
+def matches(cells: pd.Series, pattern: str) -> Mask:
+    """Which cells are text that matches as a whole, in any case. Arrow's engine takes linear time."""
+    if cells.empty or cells.dtype != TEXT:
+        return np.zeros(len(cells), bool)
+    return np.array(pc.match_substring_regex(pa.array(cells), f"(?is)^(?:{pattern})$"), bool)
 
 
-def _of_series(values: pd.Series) -> tuple[pa.Array, Mask]:
-    if values.dtype.kind in "iuf":
-        numbers = values.to_numpy(float, na_value=np.nan)
-        # Long codes do not survive a float.
-        exact = values.to_numpy() if values.dtype.kind != "f" and not values.hasnans else numbers
-        return pa.array(exact, from_pandas=True).cast(pa.string()), np.isfinite(numbers)
-    if pd.api.types.infer_dtype(values) in ("string", "datetime64", "categorical", "period"):
-        codes, distinct = pd.factorize(values)
-        cells, stored = _of_objects([*distinct, None])
-        return cells.take(codes % len(cells)), stored[codes]
-    return _of_objects(values.tolist())
+def filled(cells: pd.Series) -> Mask:
+    return np.array(cells != "" if cells.dtype == TEXT else cells.notna(), bool)
 
 
-def _of_objects(values: Sequence[Any]) -> tuple[pa.Array, Mask]:
-    cells = [_spelled(value) for value in values]
-    stored = [
-        isinstance(value, _NUMERIC) and cell[-1:].isdigit() for value, cell in zip(values, cells, strict=True)
-    ]
-    return pa.array(cells, pa.string()), np.array(stored, bool)
+def spellings(cells: pd.Series) -> tuple[Indices, list[str]]:
+    """Each cell's place among the distinct values, and those values as text."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    return codes, [_spelled(value) for value in distinct.tolist()]
+
+
+def read_labels(cells: pd.Series) -> pd.Series:
+    """The labels. Those that differ only in case, spaces or a last point take their commonest spelling."""
+    codes, labels = spellings(cells)
+    keys, commonest = [folded(label).removesuffix(".") for label in labels], dict[str, str]()
+    for _, label, key in sorted(zip((-np.bincount(codes)).tolist(), labels, keys, strict=True)):
+        commonest.setdefault(key, normalize("NFC", label))
+    return pd.Series([commonest[key] for key in keys], dtype=str).take(codes).set_axis(cells.index)
+
+
+def folded(name: object) -> str:
+    """A name without its case, its spare spaces and the marks that do not show."""
+    shown = (c for c in normalize("NFKC", str(name)) if category(c) != "Cf")
+    return " ".join("".join(shown).casefold().split())
+
+
+def quoted(cell: str) -> str:
+    return repr(cell if len(cell) <= 40 else f"{cell[:40]}…")
 
 
 def _spelled(value: object) -> str:
     if isinstance(value, str):
-        return value.encode(errors="replace").decode()
+        return value.encode(errors="replace").decode().strip(_PADDING)
     if pd.isna(value) is True:
         return ""
-    if isinstance(value, pd.Period):
-        return str(value.start_time)
-    return str(value).removesuffix(".0")
+    return str(value.start_time if isinstance(value, pd.Period) else value).removesuffix(".0")

@@ -1,4 +1,4 @@
-"""Dates as people write them, with one order of day and month a column."""
+"""Dates as people write them, with one order of day and month a column; and whether any period is missing."""
 
 import re
 from contextlib import suppress
@@ -6,9 +6,11 @@ from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from adworlds.data.tables.cells import Mask, TextColumn
-from adworlds.data.tables.periods import is_even
+from adworlds.data.tables.cells import Mask, SourceColumn, filled, quoted, spellings
+from adworlds.data.timeline import Spacing
+from adworlds.errors import InputError, within
 
 ORDERS = {"dmy": "day first", "mdy": "month first"}
 # English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more may stand for one.
@@ -42,18 +44,27 @@ _FILLER = re.compile(
 )
 _SERIALS, _EXCEL_EPOCH = range(20_000, 80_000), date(1899, 12, 30)
 _YEARS = range(1700, 2250)
+_LONGEST_STEP = 92
 
 
-def is_date(text: pd.Series) -> Mask:
-    """Which cells are laid out as dates, be they possible ones or not."""
-    codes, distinct = pd.factorize(text)
-    return np.array([_fields(cell) is not None for cell in distinct.tolist()], bool)[codes]
+def is_date(cells: pd.Series) -> Mask:
+    """Which cells are dates or are laid out as dates, be they possible ones or not."""
+    if cells.dtype.kind == "M":
+        return filled(cells)
+    codes, distinct = spellings(cells)
+    return np.array([_fields(cell) is not None for cell in distinct], bool)[codes]
 
 
-def read_dates(column: TextColumn, order: str | None) -> pd.Series:
+def read_dates(column: SourceColumn, order: str | None) -> pd.Series:
     """Calendar days, as written: a time or a zone is left off. Every cell must pass `is_date`."""
-    codes, distinct = pd.factorize(column.text)
-    fields = [_fields(cell) or () for cell in distinct.tolist()]
+    if (cells := column.cells).dtype.kind == "M":
+        if isinstance(cells.dtype, pd.ArrowDtype):
+            # Some versions of pandas turn an Arrow time to UTC when its zone is left off.
+            cells = pa.array(cells).to_pandas(date_as_object=False).set_axis(cells.index)
+        column.refuse(~cells.dt.year.isin(_YEARS).to_numpy(), "is not a date")
+        return cells.dt.tz_localize(None).dt.normalize().astype("datetime64[ns]")
+    codes, distinct = spellings(cells)
+    fields = [_fields(cell) or () for cell in distinct]
     readings = {
         way: np.array([_day(parts, way) for parts in fields], "datetime64[D]")[codes]
         for way in ([order] if order else [*ORDERS, "ymd"])
@@ -64,12 +75,48 @@ def read_dates(column: TextColumn, order: str | None) -> pd.Series:
         is_open = any(len(parts) == 3 and len(parts[0]) < 4 for parts in fields)
         how = f" when read {ORDERS[way]}, as {'--date-order says' if order else 'the others are'}"
         column.refuse(np.isnat(readings[way]), f"is not a date{how if is_open else ''}")
-    even = [days for days in possible.values() if is_even(pd.Series(np.unique(days)))]
+    even = [days for days in possible.values() if _is_even(pd.Series(np.unique(days)))]
     first, *others = even or [possible[way] for way in ORDERS if way in possible] or [possible["ymd"]]
     for days in others:
         at = (days != first).argmax()
         column.refuse(days != first, f"may be {first[at]} or {days[at]}; give --date-order dmy or mdy")
-    return pd.Series(first.astype("datetime64[ns]"), column.text.index)
+    return pd.Series(first.astype("datetime64[ns]"), cells.index)
+
+
+def _is_even(dates: pd.Series) -> bool:
+    """Whether sorted, distinct dates are a step apart. Steps of a year come from a day read as a year."""
+    spacing = Spacing.of(dates)
+    return spacing.step <= _LONGEST_STEP and bool((np.diff(spacing.ticks(dates)) == spacing.step).all())
+
+
+def check_periods(dates: pd.Series, groups: pd.Series | None) -> list[str]:
+    """Refuse the first repeated or missing period, in rows sorted by group and then date.
+
+    Returns the note that some groups start late or end early, if any do.
+    """
+    spacing, place = Spacing.of(dates), f"column {dates.name!r}"
+    if groups is None:
+        with within(place):
+            spacing.check(dates)
+        return []
+    # A misspelt label at either end of a group leaves no gap, only a group of one row.
+    if len(lone := groups.drop_duplicates(keep=False)):
+        raise InputError(
+            f"{groups.name} {quoted(lone.iloc[0])} has only one row, that of "
+            f"{dates[lone.index[0]]:%Y-%m-%d}; check its spelling, or delete the row"
+        )
+    faults = (np.diff(spacing.ticks(dates)) != spacing.step) & (np.diff(pd.factorize(groups)[0]) == 0)
+    if faults.any():
+        label = groups.iloc[faults.argmax()]
+        with within(f"{place}, {groups.name} {quoted(label)}"):
+            spacing.check(dates[groups == label])
+    spans = dates.groupby(groups).agg(["min", "max"])
+    spans = spans[(spans["min"] > dates.min()) | (spans["max"] < dates.max())]
+    others = f"; {len(spans) - 1:,} more also lack the first or last periods" if len(spans) > 1 else ""
+    return [
+        f"{groups.name} {quoted(label)} runs only from {first:%Y-%m-%d} to {last:%Y-%m-%d}{others}"
+        for label, first, last in spans.head(1).itertuples()
+    ]
 
 
 def _fields(cell: str) -> tuple[str, ...] | None:

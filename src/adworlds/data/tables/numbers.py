@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from adworlds.arrays import Array
-from adworlds.data.tables.cells import Mask, TextColumn, filled, matches
+from adworlds.data.tables.cells import TEXT, Mask, SourceColumn, filled, matches
 
 MARKS = {".": "point", ",": "comma"}
 _GAPS = " '’ʼ\xa0\u2007\u2009\u202f"
@@ -30,84 +29,81 @@ _ZERO = rf"(?:{_CURRENCY})[{_GAPS}]*[{_MINUSES}]|[{_MINUSES}][{_GAPS}]*(?:{_CURR
 # Sums and squares must stay finite.
 _LARGEST = 1e100
 _TRUE, _FALSE = "true|yes|y|wahr|ja|vrai|oui", "false|no|n|falsch|nein|faux|non"
+_Elsewhere = Callable[[], str | None]
 
 
-def is_number(text: pd.Series) -> Mask:
-    return matches(text, f"{_BEFORE}{_DIGITS}{_AFTER}|{_ZERO}")
+def is_number(cells: pd.Series) -> Mask:
+    if cells.dtype.kind in "biuf":
+        return np.isfinite(_floats(cells))
+    return matches(cells, f"{_BEFORE}{_DIGITS}{_AFTER}|{_ZERO}")
 
 
-def is_unit(text: pd.Series) -> Mask:
-    return matches(text, rf"[(\[]?(?:in )?(?:{_CURRENCY}|%)[)\]]?")
+def is_unit(cells: pd.Series) -> Mask:
+    return matches(cells, rf"[(\[]?(?:in )?(?:{_CURRENCY}|%)[)\]]?")
 
 
-def is_switch(text: pd.Series) -> bool:
+def is_switch(cells: pd.Series) -> bool:
     """Whether the cells say only yes or no."""
-    return bool(matches(text, f"{_TRUE}|{_FALSE}|0|1|").all())
+    return bool(matches(cells, f"{_TRUE}|{_FALSE}|0|1|").all())
 
 
-def holds_numbers(text: pd.Series) -> bool:
+def holds_numbers(cells: pd.Series) -> bool:
     """Whether a column is meant as numbers: most cells are, or all that are not stand for a missing one."""
-    numeric = is_number(text)
-    words = ~numeric & ~matches(text, rf"[{_MINUSES}.?]*|#.*[!?]|#?n/?a|nan|null|none")
-    return is_switch(text) or bool(numeric.sum() > words.sum())
+    numeric = is_number(cells)
+    words = ~numeric & ~matches(cells, rf"[{_MINUSES}.?]*|#.*[!?]|#?n/?a|nan|null|none")
+    return cells.dtype.kind in "biuf" or is_switch(cells) or bool(numeric.sum() > words.sum())
 
 
-def shared_mark(columns: Iterable[TextColumn]) -> str | None:
+def shared_mark(columns: Iterable[SourceColumn]) -> str | None:
     """The decimal mark on which all those columns agree whose own cells settle it."""
     marks = set()
     for column in columns:
-        written = column.text[filled(column.text) & ~column.stored]
-        if is_number(written).all():
-            fitting = [mark for mark, fits in _Parts.of(written).fits().items() if fits.all()]
+        written = column.cells[filled(column.cells) & ~column.stored]
+        if written.dtype == TEXT and is_number(written).all():
+            fitting = [mark for mark, fits in _fits(_parts(written)[0]).items() if fits.all()]
             marks.update(fitting if len(fitting) == 1 else [])
     return marks.pop() if len(marks) == 1 else None
 
 
-def read_numbers(column: TextColumn, decimal: str | None, elsewhere: Callable[[], str | None]) -> Array:
+def read_numbers(column: SourceColumn, decimal: str | None, elsewhere: _Elsewhere) -> Array:
     """The column's values, NaN where blank. `elsewhere` gives the rest of the table's decimal mark."""
-    values, present = np.full(len(column.text), np.nan), filled(column.text)
-    if is_switch(column.text):
-        return np.where(present, matches(column.text, f"{_TRUE}|1"), values)
-    values[column.stored] = _floats(column.text[column.stored])
-    written = present & ~column.stored
-    if written.any():
+    values, present = np.full(len(column.cells), np.nan), filled(column.cells)
+    if is_switch(column.cells):
+        return np.where(present, matches(column.cells, f"{_TRUE}|1"), values)
+    stored = is_number(column.cells) if column.cells.dtype != TEXT else column.stored
+    if stored.any():
+        values[stored] = _floats(column.cells[stored])
+    if (written := present & ~stored).any():
         values[written] = _read_written(column.only(written), decimal, elsewhere)
     column.refuse(np.abs(values) > _LARGEST, "is too large a number")
     return values
 
 
-@dataclass(frozen=True)
-class _Parts:
+def _parts(text: pd.Series) -> tuple[pd.Series, Array, np.ndarray]:
     """Each cell's digits and marks; its sign (NaN if that makes no sense); its currency or percent sign."""
+    digits = text.str.lstrip("-")
+    signs, units = np.where(matches(text, "-.*"), -1.0, 1.0), np.full(len(text), "", object)
+    dressed = ~matches(text, f"-?{_DIGITS}")
+    if dressed.any():
+        # The point of "Rs.100" belongs to the letters.
+        pattern = rf"(?is)^(?P<before>(?:[a-z]\.|\D)*?)(?P<digits>{_DIGITS}|$)(?P<after>\D*)$"
+        found = text[dressed].str.extract(pattern)
+        digits[dressed] = found["digits"].mask(found["digits"] == "", "0").array
+        codes, frames = pd.factorize(found["before"] + "0" + found["after"])
+        sign, unit = zip(*map(_meaning, frames), strict=True)
+        signs[dressed], units[dressed] = np.array(sign)[codes], np.array(unit, object)[codes]
+    return digits, signs, units
 
-    digits: pd.Series
-    signs: Array
-    units: np.ndarray
 
-    @classmethod
-    def of(cls, text: pd.Series) -> "_Parts":
-        digits = text.str.lstrip("-")
-        signs, units = np.where(matches(text, "-.*"), -1.0, 1.0), np.full(len(text), "", object)
-        dressed = ~matches(text, f"-?{_DIGITS}")
-        if dressed.any():
-            # The point of "Rs.100" belongs to the letters.
-            pattern = rf"(?is)^(?P<before>(?:[a-z]\.|\D)*?)(?P<digits>{_DIGITS}|$)(?P<after>\D*)$"
-            found = text[dressed].str.extract(pattern)
-            digits[dressed] = found["digits"].mask(found["digits"] == "", "0").array
-            codes, frames = pd.factorize(found["before"] + "0" + found["after"])
-            sign, unit = zip(*map(_meaning, frames), strict=True)
-            signs[dressed], units[dressed] = np.array(sign)[codes], np.array(unit, object)[codes]
-        return cls(digits, signs, units)
-
-    def fits(self) -> dict[str, Mask]:
-        """For each decimal mark, the cells that are well formed under it."""
-        fits = {}
-        for mark, other in zip(MARKS, reversed(MARKS), strict=True):
-            gap = f"[{other}{_GAPS}]"
-            # In threes, or the Indian way.
-            whole = rf"\d*|[1-9]\d{{0,2}}(?:{gap}\d{{3}})+|[1-9]\d?(?:{gap}\d\d)+{gap}\d{{3}}"
-            fits[mark] = matches(self.digits, rf"(?:{whole})(?:[{mark}]\d+)?{_EXPONENT}")
-        return fits
+def _fits(digits: pd.Series) -> dict[str, Mask]:
+    """For each decimal mark, the cells that are well formed under it."""
+    fits = {}
+    for mark, other in zip(MARKS, reversed(MARKS), strict=True):
+        gap = f"[{other}{_GAPS}]"
+        # In threes, or the Indian way.
+        whole = rf"\d*|[1-9]\d{{0,2}}(?:{gap}\d{{3}})+|[1-9]\d?(?:{gap}\d\d)+{gap}\d{{3}}"
+        fits[mark] = matches(digits, rf"(?:{whole})(?:[{mark}]\d+)?{_EXPONENT}")
+    return fits
 
 
 def _meaning(frame: str) -> tuple[float, str]:
@@ -118,22 +114,20 @@ def _meaning(frame: str) -> tuple[float, str]:
     return signs.get(re.sub(r"[^-+()0]", "", plain), np.nan), re.sub(r"[-+()0.]", "", plain).upper()
 
 
-def _read_written(column: TextColumn, decimal: str | None, elsewhere: Callable[[], str | None]) -> Array:
-    column.refuse(matches(column.text, f"[{_MINUSES}]+"), "may mean zero or not known; write the number")
-    column.refuse(~is_number(column.text), "is not a number")
-    parts = _Parts.of(column.text)
-    column.refuse(np.isnan(parts.signs), "is not a number")
-    mark = _decimal_mark(column, parts, decimal, elsewhere)
-    bare = parts.digits.str.replace(rf"[^\deE+{mark}-]", "", regex=True).str.replace(mark, ".", regex=False)
-    values = parts.signs * _floats(bare)
-    _check_units(column, parts.units, values)
-    return np.where(parts.units == "%", values / 100, values) + 0.0
+def _read_written(column: SourceColumn, decimal: str | None, elsewhere: _Elsewhere) -> Array:
+    column.refuse(matches(column.cells, f"[{_MINUSES}]+"), "may mean zero or not known; write the number")
+    column.refuse(~is_number(column.cells), "is not a number")
+    digits, signs, units = _parts(column.cells)
+    column.refuse(np.isnan(signs), "is not a number")
+    mark = _decimal_mark(column, digits, decimal, elsewhere)
+    bare = digits.str.replace(rf"[^\deE+{mark}-]", "", regex=True).str.replace(mark, ".", regex=False)
+    values = signs * _floats(bare)
+    _check_units(column, units, values)
+    return np.where(units == "%", values / 100, values) + 0.0
 
 
-def _decimal_mark(
-    column: TextColumn, parts: _Parts, decimal: str | None, elsewhere: Callable[[], str | None]
-) -> str:
-    fits = parts.fits()
+def _decimal_mark(column: SourceColumn, digits: pd.Series, decimal: str | None, elsewhere: _Elsewhere) -> str:
+    fits = _fits(digits)
     column.refuse(~fits["."] & ~fits[","], "is not a number")
     if decimal:
         column.refuse(~fits[decimal], f"is not a number with a decimal {MARKS[decimal]}, as --decimal says")
@@ -144,19 +138,17 @@ def _decimal_mark(
             ~fits[usual], f"has a decimal {MARKS[other]}, unlike {column.cell(~fits[other])}; use one format"
         )
         return usual
-    doubtful = matches(parts.digits, ".*[.,].*")
+    doubtful = matches(digits, ".*[.,].*")
     # Where these signs lead the amount, a comma is never the decimal mark.
-    if not doubtful.any() or matches(column.text[doubtful], r"[-(]?[$£¥₹]-?\d+,\d+\)?").all():
+    if not doubtful.any() or matches(column.cells[doubtful], r"[-(]?[$£¥₹]-?\d+,\d+\)?").all():
         return "."
     mark = elsewhere()
-    column.refuse(
-        doubtful & (mark is None),
-        "may have a decimal mark or a thousands mark; give the decimal mark with --decimal . or --decimal ,",
-    )
+    advice = "give the decimal mark with --decimal . or --decimal ,"
+    column.refuse(doubtful & (mark is None), f"may have a decimal mark or a thousands mark; {advice}")
     return mark or "."
 
 
-def _check_units(column: TextColumn, units: np.ndarray, values: Array) -> None:
+def _check_units(column: SourceColumn, units: np.ndarray, values: Array) -> None:
     """One unit a column. A currency sign may be left off, but 5 beside 5% could mean either."""
     marked = units != ""
     if marked.any():
@@ -165,5 +157,6 @@ def _check_units(column: TextColumn, units: np.ndarray, values: Array) -> None:
         column.refuse(odd, f"is not in the same unit as {column.cell(units == unit)}")
 
 
-def _floats(text: pd.Series) -> Array:
-    return pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _floats(cells: pd.Series) -> Array:
+    numbers = cells.astype(pd.ArrowDtype(pa.float64())) if cells.dtype == TEXT else cells
+    return numbers.to_numpy(float, na_value=np.nan)

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from adworlds.data.tables.cells import Grid, TextColumn, filled
-from adworlds.data.tables.dates import ORDERS, is_date, read_dates
-from adworlds.data.tables.header import find_columns, find_header
-from adworlds.data.tables.labels import read_labels
+from adworlds.data.tables import rows
+from adworlds.data.tables.cells import Grid, Mask, SourceColumn, filled, read_labels
+from adworlds.data.tables.dates import ORDERS, check_periods, is_date, read_dates
 from adworlds.data.tables.numbers import MARKS, holds_numbers, read_numbers, shared_mark
-from adworlds.data.tables.periods import check_periods, shorter_groups
-from adworlds.data.tables.rows import check_widths, other_rows, skipped, unmarked_totals
 from adworlds.data.tables.sources import read_file, read_frame
 from adworlds.errors import InputError, within
 
@@ -78,84 +75,70 @@ def read_table(
         with within("the table"):
             return _cleaned(read_frame(source, date), request)
     with within(source):
-        grid, title = read_file(Path(source), request.names, date, sheet)
-        with within(f"sheet {title!r}") if title else nullcontext():
+        grid = read_file(Path(source), request.names, date, sheet)
+        with within(f"sheet {grid.sheet!r}") if grid.sheet else nullcontext():
             table = _cleaned(grid, request)
-    return Table(table.frame, (f"read sheet {title!r}", *table.notes)) if title and not sheet else table
+    chosen = [f"read sheet {grid.sheet!r}"] if grid.sheet and not sheet else []
+    return Table(table.frame, (*chosen, *table.notes))
 
 
 def _cleaned(grid: Grid, request: _Request) -> Table:
-    header = find_header(grid, request.names)
-    places = find_columns(grid.text.loc[header].tolist(), request.names)
-    text, notes = _body(grid, header, places, request)
-    check_widths(grid, header, text.index)
-    frame, totals = _values(text, grid, places, request)
-    notes += skipped("total", text.loc[totals])
+    header, headings, titles = rows.find_header(grid, request.names)
+    places = rows.find_columns(headings, request.names)
+    cells = rows.body_of(grid.cells.loc[header + 1 :], places[request.numbers[0]])
+    columns = {name: SourceColumn.of(cells[at], name) for name, at in places.items()}
+    dated = is_date(columns[request.date].cells) if request.date else np.zeros(len(cells), bool)
+    if request.date and not dated.any():
+        columns[request.date].refuse(~dated, "is not a date, such as 2024-01-31")
+    numbers = {headings[places[name]]: columns[name].cells for name in request.numbers}
+    others = rows.other_rows(cells, numbers, columns[request.group].cells if request.group else None, dated)
+    kept = ~np.logical_or.reduce(list(others.values()))
+    if not kept.any():
+        raise InputError(f"has no rows with numbers in column {request.numbers[0]!r}")
+    rows.check_widths(grid, header, headings, cells.index[kept])
+    columns = {name: column.only(kept) for name, column in columns.items()}
+    frame = _values(cells[kept], columns, places, dated[kept], request)
+    notes = rows.skipped("title", titles, grid)
+    for kind, found in [*others.items(), ("total", kept & ~cells.index.isin(frame.index))]:
+        notes += rows.skipped(kind, cells.index[found], grid)
     frame = frame.sort_values(request.keys, kind="stable").reset_index(drop=True)
     if request.date:
-        check_periods(frame[request.date], frame[request.group] if request.group else None)
-        notes += shorter_groups(frame[request.date], frame[request.group]) if request.group else []
+        notes += check_periods(frame[request.date], frame.get(request.group))
     return Table(frame, tuple(notes))
 
 
-def _body(
-    grid: Grid, header: int, places: dict[str, int], request: _Request
-) -> tuple[pd.DataFrame, list[str]]:
-    """The rows that may be data, and notes on the others."""
-    title, text = grid.text.loc[: header - 1], grid.text.loc[header + 1 :]
-    notes = skipped("title", title[filled(title).any(axis=1)])
-    # Blank rows at the end are not worth a note.
-    text = text.iloc[: np.flatnonzero(filled(text).any(axis=1)).max(initial=-1) + 1]
-    if text.empty:
-        raise InputError("has no rows under its header")
-    dated = is_date(text[places[request.date]]) if request.date else None
-    if request.date and dated is not None and not dated.any():
-        column = TextColumn(request.date, text[places[request.date]], dated)
-        column.refuse(~dated, "is not a date, such as 2024-01-31")
-    numbers, group = [places[name] for name in request.numbers], places.get(request.group or "")
-    others = other_rows(text, grid.text.loc[header], numbers, group, dated)
-    for kind, rows in others.items():
-        notes += skipped(kind, text[rows])
-    return text[~np.logical_or.reduce(list(others.values()))], notes
-
-
 def _values(
-    text: pd.DataFrame, grid: Grid, places: dict[str, int], request: _Request
-) -> tuple[pd.DataFrame, pd.Index]:
-    """The columns in their types, without the rows that prove to be totals; and those rows."""
-    if text.empty:
-        raise InputError(f"has no rows with numbers in column {request.numbers[0]!r}")
-    stored, dates, undated = grid.stored.loc[text.index], None, np.ones(len(text), bool)
-
-    def column(name: str) -> TextColumn:
-        return TextColumn(name, text[places[name]], stored[places[name]].to_numpy(), dates)
+    cells: pd.DataFrame,
+    columns: dict[str, SourceColumn],
+    places: dict[str, int],
+    dated: Mask,
+    request: _Request,
+) -> pd.DataFrame:
+    """The columns in their types, without the rows that prove to be totals."""
 
     @cache
     def elsewhere() -> str | None:
-        others = (at for at in text if at not in [places[key] for key in request.keys])
-        return shared_mark(TextColumn("", text[at], stored[at].to_numpy()) for at in others)
+        keys = [places[key] for key in request.keys]
+        return shared_mark(SourceColumn.of(cells[at]) for at in cells if at not in keys)
 
-    if request.date:
-        undated = ~is_date(text[places[request.date]])
-        dates = read_dates(column(request.date).only(~undated), request.date_order)
-    numbers = {name: read_numbers(column(name), request.decimal, elsewhere) for name in request.numbers}
-    values = pd.DataFrame(numbers, text.index)
-    is_data = ~unmarked_totals(values, text, undated)
+    dates = read_dates(columns[request.date].only(dated), request.date_order) if request.date else None
+    columns = {name: replace(column, dates=dates) for name, column in columns.items()}
+    numbers = {name: read_numbers(columns[name], request.decimal, elsewhere) for name in request.numbers}
+    is_data = ~rows.unmarked_totals(pd.DataFrame(numbers, cells.index), cells, ~dated)
     frame = {}
     for name in request.names:
-        cells = column(name).only(is_data)
-        cells.refuse(
-            ~filled(cells.text), f"is blank; fill it in{', with 0 if it means none' * (name in numbers)}"
-        )
+        column = columns[name].only(is_data)
+        advice = ", with 0 if it means none" if name in numbers else ""
+        column.refuse(~filled(column.cells), f"is blank; fill it in{advice}")
         if name == request.date:
-            cells.refuse(undated[is_data], "is not a date")
+            column.refuse(~dated[is_data], "is not a date")
             frame[name] = dates
         elif name == request.group:
-            frame[name] = read_labels(cells)
+            frame[name] = read_labels(column.cells)
         elif name in numbers:
-            frame[name] = values[name][is_data]
-        elif places[name] not in grid.coded and holds_numbers(cells.text):
-            frame[name] = read_numbers(cells, request.decimal, elsewhere)
+            frame[name] = numbers[name][is_data]
+        elif not column.is_coded and holds_numbers(column.cells):
+            frame[name] = read_numbers(column, request.decimal, elsewhere)
         else:
-            frame[name] = read_labels(cells).astype("category")
-    return pd.DataFrame(frame, text.index[is_data]), text.index[~is_data]
+            frame[name] = read_labels(column.cells).astype("category")
+    return pd.DataFrame(frame, cells.index[is_data])

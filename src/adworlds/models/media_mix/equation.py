@@ -3,13 +3,14 @@
 outcome = Σ over channels of effect × lift(adstock(spend, decay), half, slope) + design · coefficients
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from adworlds import transforms
-from adworlds.arrays import Array
+from adworlds.arrays import Array, Indices
 
 # Keeps 0 / 0 and log 0 out of the derivatives in periods with no spend.
 _TINY = 1e-12
@@ -59,15 +60,65 @@ SATURATIONS = {
 }
 
 
+class Runs:
+    """Spend as channels × series × time, so that one filter serves every group. Short series end in zeros."""
+
+    def __init__(self, spend: Array, series: Sequence[slice], groups: Indices) -> None:
+        lengths = np.array([rows.stop - rows.start for rows in series])
+        self.is_row = np.arange(lengths.max()) < lengths[:, None]
+        self.spend = np.zeros((spend.shape[1], *self.is_row.shape))
+        self.spend[:, self.is_row] = spend.T
+        self.level = self.spend.sum(axis=2, keepdims=True) / lengths[:, None]
+        # The groups share one carry-in for their first series, and one for each series after a gap.
+        self.turns = np.array([list(groups[:place]).count(group) for place, group in enumerate(groups)])
+
+    @property
+    def parts(self) -> int:
+        """The parameters of each channel."""
+        return 5 + int(self.turns.max())
+
+    def rows(self, values: Array) -> Array:
+        """rows × channels."""
+        return values[:, 0].T if len(self.is_row) == 1 else values[:, self.is_row].T
+
+    def before(self, equation: "Equation") -> Array:
+        """Adstocked spend before the first row of each series."""
+        return self.level * (1 + equation.carry_in[self.turns].T[..., None])
+
+    def carried(self, equation: "Equation") -> Array:
+        each = zip(self.spend, equation.decay, self.before(equation), strict=True)
+        return np.reshape([transforms.adstock(x, decay, before=b) for x, decay, b in each], self.spend.shape)
+
+    def derivatives(self, equation: "Equation", carried: Array) -> list[Array]:
+        """Those of `carried` by memory and by each carry-in, each rows × channels.
+
+        With a_t = (1 − d) x_t + d a_(t−1), the first obeys a′_t = (1 − d)(a_(t−1) − x_t) + d a′_(t−1).
+        """
+        gaps = transforms.lag(carried, before=self.before(equation)) - self.spend
+        by_memory = [
+            transforms.adstock(gap, decay, before=0) for gap, decay in zip(gaps, equation.decay, strict=True)
+        ]
+        left = np.cumprod(
+            np.broadcast_to(equation.decay[:, None, None], (len(gaps), 1, gaps.shape[2])), axis=2
+        )
+        by_carry_in = (
+            left * self.level * (self.turns == turn)[:, None] for turn in range(self.turns.max() + 1)
+        )
+        return [self.rows(each) for each in (np.reshape(by_memory, gaps.shape), *by_carry_in)]
+
+
 @dataclass(frozen=True)
 class Equation:
-    """`parameters` holds each channel's effect, then memories, log halves, log slopes and the coefficients.
+    """`parameters` holds each channel's effect, then memories, log halves, log slopes and carry-ins: `parts`
+    of them a channel. Last come the coefficients.
 
-    Memory is −log(1 − decay): the log of a channel's whole effect over its effect in the first period.
+    Memory is −log(1 − decay): the log of a channel's whole effect over its effect in the first period. Carry-in
+    is how far the spend before a series was above that series' mean, as a share of that mean.
     """
 
     saturation: SaturationCurve
     channels: int
+    parts: int
     parameters: Array
 
     def _part(self, index: int) -> Array:
@@ -77,41 +128,34 @@ class Equation:
     def effect(self) -> Array:
         return self._part(0)
 
-    @property
+    @cached_property
     def decay(self) -> Array:
         return -np.expm1(-self._part(1))
 
-    @property
+    @cached_property
     def half(self) -> Array:
         return np.exp(self._part(2))
 
-    @property
+    @cached_property
     def slope(self) -> Array:
         return np.exp(self._part(3))
 
     @property
+    def carry_in(self) -> Array:
+        return self.parameters[4 * self.channels : self.parts * self.channels].reshape(self.parts - 4, -1)
+
+    @property
     def coefficients(self) -> Array:
-        return self.parameters[4 * self.channels :]
+        return self.parameters[self.parts * self.channels :]
 
-    def carried(self, spend: Array, series: list[slice]) -> Array:
-        """Adstocked spend (rows × channels). Carry-over stays within each run of rows."""
-        carried = np.empty_like(spend)
-        for rows in series:
-            for channel, decay in enumerate(self.decay):
-                carried[rows, channel] = transforms.adstock(spend[rows, channel], decay)
-        return carried
-
-    def carried_by_memory(self, spend: Array, carried: Array, series: list[slice]) -> Array:
-        """The derivative of `carried` by each channel's memory.
-
-        With a_t = (1 − d) x_t + d a_(t−1), it obeys a′_t = (1 − d)(a_(t−1) − x_t) + d a′_(t−1).
-        """
-        slopes = np.empty_like(spend)
-        for rows in series:
-            gap = transforms.lag(carried[rows].T, before=spend[rows].mean(axis=0)[:, None]) - spend[rows].T
-            for channel, decay in enumerate(self.decay):
-                slopes[rows, channel] = transforms.adstock(gap[channel], decay, before=0)
-        return slopes
+    def alone(self, channel: int) -> "Equation":
+        """The term of one channel."""
+        return Equation(
+            self.saturation,
+            1,
+            self.parts,
+            self.parameters[channel : self.parts * self.channels : self.channels],
+        )
 
     def lifts(self, carried: Array) -> Array:
         return self.saturation.lift(carried, self.half, self.slope)
@@ -119,8 +163,15 @@ class Equation:
     def value(self, carried: Array, design: Array) -> Array:
         return self.lifts(carried) @ self.effect + design @ self.coefficients
 
-    def jacobian(self, carried: Array, carried_by_memory: Array, design: Array) -> Array:
-        """d value / d parameters: ... × rows × parameters."""
+    def jacobian(self, carried: Array, derivatives: Sequence[Array], design: Array) -> Array:
+        """d value / d parameters (... × rows × parameters), given the `derivatives` of carried spend."""
         by_spend, by_half, by_slope = self.saturation.derivatives(carried, self.half, self.slope)
-        shapes = (self.effect * each for each in (by_spend * carried_by_memory, by_half, by_slope))
-        return np.concatenate([self.lifts(carried), *shapes, design], axis=-1)
+        shapes = (
+            by_spend * derivatives[0],
+            by_half,
+            by_slope,
+            *(by_spend * each for each in derivatives[1:]),
+        )
+        return np.concatenate(
+            [self.lifts(carried), *(self.effect * each for each in shapes), design], axis=-1
+        )

@@ -1,7 +1,8 @@
 """The media-mix model as a scikit-learn regressor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,24 +11,49 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from adworlds import transforms
 from adworlds.arrays import Array, Indices
+from adworlds.data.columns import numbers
+from adworlds.data.dataset import Dataset
 from adworlds.data.timeline import Spacing, dates_of
 from adworlds.errors import InputError, unknown, within
-from adworlds.models.inputs import Column, numbers
+from adworlds.graph.file import GraphSettings, graph_of
 from adworlds.models.media_mix.equation import SATURATIONS
-from adworlds.models.media_mix.fit import Form
-from adworlds.models.media_mix.panel import best_sized
+from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized
 from adworlds.models.media_mix.summaries import effect_table, response_curve, shape_table
+from adworlds.response.plans import Window
+
+_OUTCOME = "(outcome)"
 
 
 class MediaMixModel(RegressorMixin, BaseEstimator):
-    """Carry-over, then saturation, for each of `channels`; every other column is a linear control.
+    """A media-mix model as a scikit-learn regressor: geometric adstock, then saturation, on a linear baseline.
 
-    Dates, from a datetime column or the index, add a trend and seasonality. Without them, rows must be
-    in time order. `group` names the column that tells the regions of a panel apart.
+    Dates, from a datetime column or the index, add a trend and seasons. Without them, rows must be in time order.
 
-    After `fit`, `fit_` is the fitted response, and `shapes_` a table of each channel's curve.
+    Parameters
+    ----------
+    channels : list of str
+        The columns of spend. Every other column is a linear control.
+    saturation : {"hill", "exponential"}
+    carryover : bool
+        False for rows that are not periods of time.
+    group : str, optional
+        The column that tells the regions of a panel apart.
+
+    Attributes
+    ----------
+    shapes_ : DataFrame
+        By channel: decay, half saturation, slope, and the lift at mean spend.
+    fit_ : MediaMixFit
+        The fitted response.
+
+    Examples
+    --------
+    >>> data = adworlds.load_world("carryover").simulate()
+    >>> X = data[["date", "tv", "radio", "banners"]]
+    >>> model = adworlds.MediaMixModel(["tv", "radio", "banners"]).fit(X, data["sales"])
+    >>> model.shapes_["decay"].round(1).tolist()
+    [0.7, 0.4, 0.0]
     """
 
     def __init__(
@@ -40,57 +66,189 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         self.channels, self.saturation, self.carryover, self.group = channels, saturation, carryover, group
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
+        """Find the posterior mode.
+
+        Parameters
+        ----------
+        X : DataFrame
+            Columns are read by name, and rows may come in any order if they have dates.
+        y : array-like
+            The outcome of each row.
+
+        Returns
+        -------
+        MediaMixModel
+            Itself.
+
+        Examples
+        --------
+        >>> data = adworlds.load_world("carryover").simulate()
+        >>> X = data[["date", "tv", "radio", "banners"]]
+        >>> model = adworlds.MediaMixModel(["tv", "radio", "banners"]).fit(X, data["sales"])
+        >>> model.score(X, data["sales"]) > 0.8
+        True
+        """
         dates = dates_of(_table(X))
-        form = self._form(X, dates)
+        self.settings_ = settings = self._settings(X, dates)
         self.feature_names_in_, self.n_features_in_ = X.columns.to_numpy(object), X.shape[1]
-        self.groups_ = _labels(X, form.group).unique() if form.group else pd.Index([])
-        self.spacing_ = Spacing("D", 1) if dates is None else Spacing.of(dates)
-        table, order, self.ticks_ = self._arranged(X, form)
-        self.fit_ = best_sized(table, _target(y, X)[order], form)
+        self.groups_ = _labels(X, self.group).unique() if self.group else pd.Index([])
+        self.spacing_ = None if dates is None else Spacing.of(dates)
+        table, order = self._arranged(X, dates)
+        data = Dataset.of(table.assign(**{_OUTCOME: _target(y, X)[order]}), graph_of("X", settings))
+        data = replace(data, levels={self.group: list(self.groups_)} if self.group else {})
+        controls = tuple(data.columns(data.features.controls))
+        self.fit_ = best_sized(data, Form(_OUTCOME, data.channels, controls, self.saturation, self.carryover))
         self.shapes_ = shape_table(self.fit_)
         return self
 
-    def inputs_of(self, X: pd.DataFrame) -> Array:
-        """The matrix that `fit_.evaluate` takes, with a row for each of X's, in the same order."""
+    def fitted_response(self) -> MediaMixFit:
+        """`fit_`, for `compare` and `explain`."""
         check_is_fitted(self)
-        fit, form = self.fit_, self.fit_.form
-        table, order, ticks = self._arranged(_table(X), form)
-        matrix = fit.matrix_of(table)
-        for rows in form.series(table):
-            trained = form.series(fit.table)[table[form.group].iloc[rows.start] if form.group else 0]
-            before = self._adstock_before(trained, ticks[rows.start])
-            for index, (channel, decay) in enumerate(zip(form.channels, fit.equation.decay, strict=True)):
-                spend = table[channel].to_numpy()[rows]
-                matrix[rows, index] = transforms.adstock(spend, decay, before=before[index])
-        return matrix[np.argsort(order)]
+        return self.fit_
+
+    def response_to(self, data: Dataset) -> MediaMixFit:
+        """The fitted form, fitted again to a dataset of which X was a part."""
+        form, named = self.fitted_response().form, {column.name: column for column in data.feature_columns}
+        if form.sizes:
+            raise InputError("a world has no groups; leave out `group`")
+        controls = tuple(named[column.name] for column in form.controls)
+        return MediaMixFit(data, replace(form, node=data.graph.outcome, controls=controls))
+
+    def inputs_of(self, X: pd.DataFrame) -> Array:
+        """Give the matrix that `fit_.evaluate` takes.
+
+        Parameters
+        ----------
+        X : DataFrame
+            Columns are read by name, and rows may come in any order if they have dates.
+
+        Returns
+        -------
+        ndarray
+            A row for each of X's, in the same order. Adstocked spend comes first.
+
+        Examples
+        --------
+        >>> data = adworlds.load_world("carryover").simulate()
+        >>> X = data[["date", "tv", "radio", "banners"]]
+        >>> model = adworlds.MediaMixModel(["tv", "radio", "banners"]).fit(X, data["sales"])
+        >>> bool((model.fit_.evaluate(model.inputs_of(X)) == model.predict(X)).all())
+        True
+        """
+        fit, (table, order) = self.fitted_response(), self._arranged(_table(X), dates_of(X))
+        return fit.matrix_of(table)[np.argsort(order)]
 
     def predict(self, X: pd.DataFrame) -> Array:
-        matrix = self.inputs_of(X)
-        return self.fit_.evaluate(matrix)
+        """Predict the outcome. Carry-over goes on from the training rows into rows that follow them.
+
+        Parameters
+        ----------
+        X : DataFrame
+            Columns are read by name, and rows may come in any order if they have dates.
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> data = adworlds.load_world("carryover").simulate()
+        >>> X = data[["date", "tv", "radio", "banners"]]
+        >>> model = adworlds.MediaMixModel(["tv", "radio", "banners"]).fit(X, data["sales"])
+        >>> model.predict(X).shape
+        (208,)
+        """
+        return self.fitted_response().evaluate(self.inputs_of(X))
 
     def contributions(self, X: pd.DataFrame) -> pd.DataFrame:
-        """The `baseline`, which is the prediction with no spend, and what each channel adds to it."""
+        """Split each prediction among the baseline and the channels.
+
+        Parameters
+        ----------
+        X : DataFrame
+            Columns are read by name, and rows may come in any order if they have dates.
+
+        Returns
+        -------
+        DataFrame
+            The `baseline`, which is the prediction with no spend, and what each channel adds to it.
+
+        Examples
+        --------
+        >>> data = adworlds.load_world("carryover").simulate()
+        >>> X = data[["date", "tv", "radio", "banners"]]
+        >>> model = adworlds.MediaMixModel(["tv", "radio", "banners"]).fit(X, data["sales"])
+        >>> list(model.contributions(X))
+        ['baseline', 'tv', 'radio', 'banners']
+        """
         matrix = self.inputs_of(X)
         media = self.fit_.contributions(matrix)
         parts = np.column_stack([self.fit_.evaluate(matrix) - media.sum(axis=1), media])
         return pd.DataFrame(parts, index=X.index, columns=["baseline", *self.fit_.channels])
 
-    def effects(self, step: float | Mapping[str, float] | None = None) -> pd.DataFrame:
-        """Each channel's ate, marginal_roi and roi on the training rows, with 95% intervals.
+    def effects(
+        self,
+        step: float | Mapping[str, float] | None = None,
+        start: Any = None,
+        end: Any = None,
+        groups: Collection[Any] | None = None,
+    ) -> pd.DataFrame:
+        """Estimate the return on the spend within a window of the training rows, until its carry-over dies out.
 
-        `step` is the ATE's extra spend in each row: by default, 10% of the channel's mean.
+        Parameters
+        ----------
+        step : float or mapping by channel, optional
+            The ATE's extra spend in each row; by default, 10% of the channel's mean.
+        start, end : date, optional
+            The window's first and last period; by default, the table's. Without dates, periods count from 1.
+        groups : list, optional
+            The window's groups; by default, all.
+
+        Returns
+        -------
+        DataFrame
+            Each channel's ate, marginal_roi and roi, with standard errors and 95% intervals.
+
+        Examples
+        --------
+        >>> data = adworlds.load_world("carryover").simulate()
+        >>> X = data[["date", "tv", "radio", "banners"]]
+        >>> model = adworlds.MediaMixModel(["tv", "radio", "banners"]).fit(X, data["sales"])
+        >>> model.effects(start="2024-01-01")["estimand"].tolist()[:3]
+        ['ate', 'marginal_roi', 'roi']
         """
-        check_is_fitted(self)
-        return effect_table(self.fit_, step)
+        fit = self.fitted_response()
+        return effect_table(fit, step, Window(fit.data.rows_in(start, end, groups)))
 
     def response_curves(self, points: int = 41) -> pd.DataFrame:
-        """Each channel's mean `lift` at steady levels of `spend`, up to the most seen, with 95% intervals."""
-        check_is_fitted(self)
-        curves = [response_curve(self.fit_, channel, points) for channel in self.fit_.channels]
-        return pd.concat(curves, ignore_index=True)
+        """Trace each channel's mean lift at steady levels of spend, up to the most seen.
 
-    def _form(self, X: pd.DataFrame, dates: pd.Series | None) -> Form:
-        channels = (self.channels,) if isinstance(self.channels, str) else tuple(self.channels)
+        Parameters
+        ----------
+        points : int
+            Levels for each channel.
+
+        Returns
+        -------
+        DataFrame
+            `channel`, `spend`, `lift`, and its 95% interval from `low` to `high`.
+
+        Examples
+        --------
+        >>> data = adworlds.load_world("carryover").simulate()
+        >>> X = data[["date", "tv", "radio", "banners"]]
+        >>> model = adworlds.MediaMixModel(["tv", "radio", "banners"]).fit(X, data["sales"])
+        >>> len(model.response_curves(points=5))
+        15
+        """
+        fit = self.fitted_response()
+        return pd.concat(
+            [response_curve(fit, channel, points) for channel in fit.channels], ignore_index=True
+        )
+
+    def _settings(self, X: pd.DataFrame, dates: pd.Series | None) -> GraphSettings:
+        """Those of a graph in which every column causes the outcome."""
+        channels = [self.channels] if isinstance(self.channels, str) else list(self.channels)
         if not channels or len({*channels, self.group}) <= len(channels):
             raise InputError("name at least one channel, each once, and none of them as the group")
         if self.saturation not in SATURATIONS:
@@ -99,35 +257,32 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         others = X.select_dtypes(exclude=["datetime", "datetimetz"]).columns
         if date in others:
             raise InputError(f"the index holds the dates, so no column may be named {date!r}")
-        controls = tuple(Column(name, name) for name in others if name not in (*channels, self.group))
-        return Form(channels, controls, date, self.saturation, self.carryover, self.group)
+        parents = {_OUTCOME: [*channels, *(name for name in others if name not in (*channels, self.group))]}
+        return GraphSettings.model_construct(
+            channels=channels, outcome=_OUTCOME, parents=parents, date=date, group=self.group
+        )
 
-    def _arranged(self, X: pd.DataFrame, form: Form) -> tuple[pd.DataFrame, Indices, Array]:
-        """The needed columns by group and then time; where each row came from; and its place in time."""
-        names = [*form.channels, *(column.node for column in form.controls)]
-        table = pd.DataFrame({name: numbers(X, name) for name in names})
-        ticks = X.index.to_numpy(float) if X.index.dtype.kind in "iu" else np.full(len(X), np.nan)
-        if form.date:
-            if (dates := dates_of(X)) is None:
+    def _arranged(self, X: pd.DataFrame, dates: pd.Series | None) -> tuple[pd.DataFrame, Indices]:
+        """The needed columns by group and then time, and where each row came from."""
+        date, group = self.settings_.date, self.settings_.group
+        table = pd.DataFrame({name: numbers(X, name) for name in self.settings_.parents[_OUTCOME]})
+        if date:
+            if dates is None:
                 raise InputError("the model was fitted with dates, and this table has none")
-            table[form.date], ticks = dates, self.spacing_.ticks(dates).astype(float)
-        if form.group:
-            labels = _labels(X, form.group)
-            table[form.group] = codes = self.groups_.get_indexer(labels)
+            table[date] = dates
+        if group:
+            labels = _labels(X, group)
+            table[group] = codes = self.groups_.get_indexer(labels)
             if codes.min() < 0:
-                raise unknown(form.group, labels[codes.argmin()], self.groups_)
-        table = table.sort_values([key for key in (form.group, form.date) if key], kind="stable")
-        for rows in form.series(table) if form.date else []:
-            with within(labels[table.index[rows.start]]) if form.group else nullcontext():
-                self.spacing_.check(table[form.date].iloc[rows])
-        return table, table.index.to_numpy(), ticks[table.index]
-
-    def _adstock_before(self, trained: slice, first: float) -> Array:
-        """That of the training row which `first` directly follows, or else the training rows' mean spend."""
-        previous = np.flatnonzero(self.ticks_[trained] == first - self.spacing_.step)
-        if len(previous) and first != self.ticks_[trained][0]:
-            return self.fit_.inputs.matrix[trained][previous[-1]]
-        return self.fit_.spend[trained].mean(axis=0)
+                raise unknown(group, labels[codes.argmin()], self.groups_)
+        table = table.sort_values([key for key in (group, date) if key], kind="stable")
+        if self.spacing_:
+            for code, own in table[date].groupby(table[group]) if group else [(0, table[date])]:
+                with within(self.groups_[code]) if group else nullcontext():
+                    self.spacing_.check(own, allow_fold=True)
+        # Rows without dates are placed in time by an index of whole numbers.
+        order = table.index.to_numpy()
+        return table.set_axis(X.index[order]) if X.index.dtype.kind in "iu" else table, order
 
 
 def _table(X: Any) -> pd.DataFrame:

@@ -46,6 +46,11 @@ def effect_priors(spend: Array) -> list[Prior]:
     return [Prior(0, share / (sd if sd > 1e-9 else 1)) for sd in spend.std(axis=0)]
 
 
+def carry_in_priors(spend: Array) -> list[Prior]:
+    """Spend before the table may have been as far from its mean as spend within it, but not below zero."""
+    return [Prior(0, max(sd, 1e-6), -1) for sd in spend.std(axis=0)]
+
+
 def shape_priors(saturation: str, carryover: bool) -> tuple[Prior, Prior, Prior]:
     """For memory, log half and log slope."""
     return (

@@ -1,17 +1,16 @@
 """Tidy tables of what a fitted media-mix model says."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
 from adworlds.errors import InputError, unknown
-from adworlds.models.inputs import Column, Inputs
+from adworlds.models.fit import Inputs
 from adworlds.models.media_mix.fit import MediaMixFit
 from adworlds.models.rank import inestimable
 from adworlds.response.estimands import DEFAULT_STEP, contrasts, critical_t, effects
-from adworlds.response.plans import Plans
+from adworlds.response.plans import Plans, Window
 
 
 def shape_table(fit: MediaMixFit) -> pd.DataFrame:
@@ -26,7 +25,7 @@ def shape_table(fit: MediaMixFit) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.Index(fit.channels, name="channel"))
 
 
-def effect_table(fit: MediaMixFit, step: float | Mapping[str, float] | None) -> pd.DataFrame:
+def effect_table(fit: MediaMixFit, step: float | Mapping[str, float] | None, window: Window) -> pd.DataFrame:
     """A row for each channel and estimand. Where the data cannot estimate it, `note` says why."""
     steps = dict(zip(fit.channels, DEFAULT_STEP * np.abs(fit.spend).mean(axis=0), strict=True))
     given = {} if step is None else step if isinstance(step, Mapping) else dict.fromkeys(steps, step)
@@ -36,11 +35,14 @@ def effect_table(fit: MediaMixFit, step: float | Mapping[str, float] | None) -> 
         if not np.isfinite(size) or size == 0:
             raise InputError(f"the step of {channel} must be a number other than 0; got {size}")
     wanted = contrasts({**steps, **given})
-    names = pd.DataFrame(wanted)[["channel", "estimand"]]
     reasons = _inestimable(fit)
-    notes = pd.Series([reasons.get(each.channel, "") for each in wanted])
-    values = pd.DataFrame(asdict(effects(fit, wanted))).mask(notes != "")
-    return names.join(values).assign(note=notes)
+    names = {"channel": [each.channel for each in wanted], "estimand": [each.estimand for each in wanted]}
+    notes = [reasons.get(channel, "") for channel in names["channel"]]
+    values = {
+        name: np.where(np.array(notes) == "", each, np.nan)
+        for name, each in vars(effects(fit, wanted, window)).items()
+    }
+    return pd.DataFrame(names | values | {"note": notes})
 
 
 def response_curve(fit: MediaMixFit, channel: str, points: int) -> pd.DataFrame:
@@ -50,7 +52,7 @@ def response_curve(fit: MediaMixFit, channel: str, points: int) -> pd.DataFrame:
     """
     index, share = fit.channels.index(channel), np.linspace(0, 1, points)
     spend = fit.spend[:, index]
-    scale, shift = (2 * share, 0 * share) if fit.form.group else (0 * share, share * spend.max())
+    scale, shift = (2 * share, 0 * share) if fit.form.sizes else (0 * share, share * spend.max())
     plans = Plans.moving(index, len(fit.channels), scale, shift)
     means, errors = fit.outcomes(plans).mean(axis=1), fit.errors(plans)
     lift = means - means[0] if channel not in _inestimable(fit) else np.full(points, np.nan)
@@ -63,6 +65,7 @@ def response_curve(fit: MediaMixFit, channel: str, points: int) -> pd.DataFrame:
 
 def _inestimable(fit: MediaMixFit) -> dict[str, str]:
     """Judged on spend as it stands, since two decays would make twin channels look different."""
-    columns = [column for column in fit.inputs.columns[len(fit.channels) :] if column.node != fit.form.date]
-    raw = [Column(channel, channel) for channel in fit.channels]
-    return inestimable(Inputs.of(fit.table, fit.channels, [*raw, *columns]))
+    columns = [
+        column for column in fit.inputs.columns[len(fit.channels) :] if column.node != fit.data.settings.date
+    ]
+    return inestimable(Inputs.of(fit.data, [*fit.data.columns(fit.channels), *columns]))

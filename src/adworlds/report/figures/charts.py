@@ -1,6 +1,5 @@
 """The kinds of chart that several figures share: dots, waterfall and force plots, stacks and heat maps."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,28 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from adworlds.report import names
-from adworlds.report.style import PALETTE, TRUTH, Z, colour, panels, thousands
+from adworlds.report.style import GREY, PALETTE, TRUTH, Z, colour, one_panel, thousands
 
 INTERVALS = "Bars are 95% Monte Carlo intervals."
+Looks = dict[str, dict[str, Any]]
 
 
-def model_looks(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
+def model_looks(table: pd.DataFrame) -> Looks:
     return {model: {"color": colour(model), "label": names.model(model)} for model in table["model"].unique()}
 
 
-def dots(axes: Axes, table: pd.DataFrame, by: str, looks: Mapping[str, Mapping[str, Any]]) -> None:
-    """Draw `mean` ± Z × `mean_mcse` for each `label`, with any `truth`. Column `by` picks one of the looks."""
+def label_rows(axes: Axes, labels: list[str], most: int = 5, **settings: Any) -> None:
+    """Name the rows from the top down, with up to `most` steps on the x axis. `settings` go to `Axes.set`."""
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set(ylim=(len(labels) - 0.5, -0.5), **settings)
+    thousands(axes.xaxis, most=most)
+
+
+def dots(axes: Axes, table: pd.DataFrame, looks: Looks, by: str = "model", **settings: Any) -> None:
+    """A dot plot of `mean` ± Z × `mean_mcse` for each `label`, with any `truth`.
+
+    Column `by` picks one of the looks, and `settings` go to `label_rows`.
+    """
     labels = list(table["label"].unique())
     spacing = 0 if table["label"].is_unique else min(0.26, 0.72 / len(looks))
     offsets = spacing * (np.arange(len(looks)) - (len(looks) - 1) / 2)
@@ -36,39 +46,28 @@ def dots(axes: Axes, table: pd.DataFrame, by: str, looks: Mapping[str, Mapping[s
     for edge in np.arange(1, len(labels)) - 0.5:
         axes.axhline(edge, color="#E8E8E8", linewidth=0.7, zorder=0)
     axes.axvline(0, color="#BBBBBB", linewidth=0.7, zorder=0)
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
-    thousands(axes.xaxis)
-
-
-_OVER_LINES = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    label_rows(axes, labels, **settings)
 
 
 def signed(value: float, digits: int = 0) -> str:
     return f"{value:+,.{digits}f}".replace("-", "−")
 
 
-def step_colours(values: pd.Series) -> list[str]:
+def _step_colours(values: pd.Series) -> list[str]:
     return [PALETTE["wine" if value > 0 else "sky"] for value in values]
 
 
 def waterfall_steps(axes: Axes, values: pd.Series, base: float) -> None:
     """One bar for each label of `values`, from the base value at the top to the prediction at the bottom."""
     ends = base + values.cumsum()
-    axes.barh(values.index, values, left=ends - values, color=step_colours(values), height=0.6)
+    axes.barh(values.index, values, left=ends - values, color=_step_colours(values), height=0.6)
+    over_lines: dict[str, Any] = {"bbox": {"facecolor": "white", "edgecolor": "none", "pad": 1}, "zorder": 6}
     for height, (value, end) in enumerate(zip(values, ends, strict=True)):
-        axes.annotate(
-            signed(value),
-            (max(end, end - value), height),
-            (4, 0),
-            textcoords="offset points",
-            va="center",
-            bbox=_OVER_LINES,
-            zorder=6,
-        )
-    axes.axvline(base, color=PALETTE["grey"], linestyle=":", label=f"Base value, {base:,.0f}")
-    axes.axvline(ends.iloc[-1], color=PALETTE["grey"], label=f"Forecast, {ends.iloc[-1]:,.0f}", zorder=0)
+        right = (max(end, end - value), height)
+        axes.annotate(signed(value), right, (4, 0), textcoords="offset points", va="center", **over_lines)
+    axes.axvline(base, color=GREY, linestyle=":", label=f"Base value, {base:,.0f}")
+    axes.axvline(ends.iloc[-1], color=GREY, label=f"Forecast, {ends.iloc[-1]:,.0f}", zorder=0)
     axes.use_sticky_edges = False
     axes.margins(x=0.15)
     axes.invert_yaxis()
@@ -80,23 +79,17 @@ def force_steps(axes: Axes, values: pd.Series, base: float) -> None:
     prediction = base + values.sum()
     values = pd.concat([values[values > 0].sort_values(), values[values <= 0].sort_values()])
     lefts = prediction - values[values > 0].sum() + values.abs().cumsum() - values.abs()
-    axes.barh(0, values.abs(), 0.5, lefts, color=step_colours(values), edgecolor="white")
+    axes.barh(0, values.abs(), 0.5, lefts, color=_step_colours(values), edgecolor="white")
     for place, (label, value) in enumerate(values.items()):
         middle, depth = lefts[label] + abs(value) / 2, -0.75 + 0.3 * (place % 2)
-        axes.annotate(
-            f"{label} {signed(value, 2 if abs(value) < 100 else 1)}",
-            (middle, -0.25),
-            (middle, depth),
-            ha="center",
-            va="top",
-            arrowprops={"arrowstyle": "-", "color": PALETTE["grey"]},
-        )
+        text = f"{label} {signed(value, 2 if abs(value) < 100 else 1)}"
+        line = {"arrowstyle": "-", "color": GREY}
+        axes.annotate(text, (middle, -0.25), (middle, depth), ha="center", va="top", arrowprops=line)
     for label, value in (("Prediction", prediction), ("Base value", base)):
         axes.plot([value, value], [-0.25, 0.4], color="black", linewidth=1)
         axes.text(value, 0.45, f"{label} {value:,.1f}", ha="center")
     axes.use_sticky_edges = False
-    axes.margins(x=0.12)
-    axes.set(ylim=(-1.1, 0.75), yticks=[])
+    axes.set(xmargin=0.12, ylim=(-1.1, 0.75), yticks=[])
     axes.spines["left"].set_visible(False)
     thousands(axes.xaxis)
 
@@ -108,13 +101,11 @@ _LEGEND_LETTERS = 105
 
 def stack(parts: pd.DataFrame, actual: pd.Series, unit: str) -> Figure:
     """The first column is the baseline. Whatever is below zero hangs from zero, so that no band hides another."""
-    figure, (axes,) = panels(1, 1, 3.4)
-    shades = [PALETTE[name] for name in _SHADES]
-    look: dict[str, Any] = {"colors": shades, "alpha": 0.8, "linewidth": 0}
+    figure, axes = one_panel(3.4, ylabel=unit, xmargin=0)
+    look: dict[str, Any] = {"colors": [PALETTE[name] for name in _SHADES], "alpha": 0.8, "linewidth": 0}
     bands = axes.stackplot(parts.index, parts.clip(lower=0).T, **look)
     axes.stackplot(parts.index, parts.clip(upper=0).T, **look)
     dots = axes.plot(actual.index, actual, ".", color="black", markersize=3)
-    axes.set(ylabel=unit, xmargin=0)
     thousands(axes.yaxis)
     labels = [*parts, actual.name]
     columns = min(5, max(1, _LEGEND_LETTERS // (max(map(len, labels)) + 7)))
@@ -122,9 +113,7 @@ def stack(parts: pd.DataFrame, actual: pd.Series, unit: str) -> Figure:
     return figure
 
 
-def heat_grid(
-    axes: Axes, table: pd.DataFrame, norm: Normalize, colours: str, size: float = 9, blank: str = ""
-) -> None:
+def heat_grid(axes: Axes, table: pd.DataFrame, norm: Normalize, colours: str, size: float = 9) -> None:
     """Draw columns `row`, `column`, `value` and `text`, in order of first appearance."""
     rows, columns = (list(dict.fromkeys(table[name])) for name in ("row", "column"))
     values, texts = (
@@ -133,19 +122,11 @@ def heat_grid(
     )
     palette = colormaps[colours].with_extremes(bad="#F2F2F2")
     axes.pcolormesh(values.to_numpy(float), cmap=palette, norm=norm, edgecolors="white", linewidth=1)
-    for (y, x), text in np.ndenumerate(texts.fillna(blank).to_numpy()):
+    for (y, x), text in np.ndenumerate(texts.fillna("").to_numpy()):
         value = values.iloc[y, x]
         dark = pd.notna(value) and np.dot(palette(norm(value))[:3], [0.3, 0.59, 0.11]) < 0.5
-        axes.text(
-            x + 0.5,
-            y + 0.5,
-            text,
-            ha="center",
-            va="center",
-            size=size,
-            color="white" if dark else "black",
-            in_layout=False,
-        )
+        shade = "white" if dark else "black"
+        axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=size, color=shade, in_layout=False)
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
     axes.set_ylim(len(rows), 0)

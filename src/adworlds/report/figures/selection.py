@@ -7,8 +7,6 @@ from adworlds.report import names
 from adworlds.study.file import sweep_column
 from adworlds.study.run import Results
 
-MAX_PANELS = 12
-
 
 def direct(results: Results, table: str) -> tuple[pd.DataFrame, str]:
     """The rows for the marginal effect of the study's first estimand, and that estimand's name."""
@@ -28,11 +26,19 @@ def first_setting(results: Results, rows: pd.DataFrame) -> tuple[pd.DataFrame, s
     return rows, f" (at {', '.join(said)})" if said else ""
 
 
-def star(row: "pd.Series") -> str:
+def put_first(rows: pd.DataFrame, column: str, value: str) -> pd.DataFrame:
+    return rows.sort_values(column, key=lambda each: each != value, kind="stable")
+
+
+def in_feature_order(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.sort_values("features", key=lambda each: each.map(list(names.FEATURES).index), kind="stable")
+
+
+def star(row: pd.Series) -> str:
     return " *" if row["identification"] == NOT_IDENTIFIED else ""
 
 
-def world_label(row: "pd.Series") -> str:
+def world_label(row: pd.Series) -> str:
     return names.words(row["world"]) + star(row)
 
 
@@ -40,7 +46,7 @@ def starred(rows: pd.DataFrame) -> str:
     return f"  (* {NOT_IDENTIFIED})" if (rows["identification"] == NOT_IDENTIFIED).any() else ""
 
 
-def panel_label(results: Results, row: "pd.Series") -> str:
+def panel_label(results: Results, row: pd.Series) -> str:
     """The world and the channel, where there are several to tell apart."""
     worlds = results.study.worlds
     world = worlds[row["world"]]
@@ -58,6 +64,5 @@ def typical(rows: pd.DataFrame, column: str) -> str:
     alone = f" ({names.model(models[0])} only)" if len(models) == 1 and not everywhere.all() else ""
     rows = rows[everywhere] if everywhere.any() else rows
     medians = rows[column].abs().groupby(rows["features"], sort=False).median()
-    return (
-        names.listing([f"{size:,.2f} with {names.FEATURES[name]}" for name, size in medians.items()]) + alone
-    )
+    sizes = [f"{size:,.2f} with {names.FEATURES[name]}" for name, size in medians.items()]
+    return names.listing(sizes) + alone

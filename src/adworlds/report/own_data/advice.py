@@ -1,13 +1,24 @@
-"""What to do and how sure that is, in plain words."""
+"""What to do and how sure that is, in plain words, with names and amounts as the report says them."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from adworlds.analysis.findings import Findings
-from adworlds.graph.roles import roles
+from adworlds.data.dataset import Dataset
+from adworlds.graph.causal import roles
 from adworlds.report import names
-from adworlds.report.own_data.words import Words
+
+PLANS = {
+    "fixed": "Recommended, total fixed",
+    "free": "Recommended, total free",
+    "shap_importance": "XGBoost, by SHAP importance",
+    "shap_slope": "XGBoost, by SHAP slope",
+}
+
 
 # A move of less than this share of total spend is not worth a sentence.
 LEAST_MOVE = 0.001
@@ -19,6 +30,57 @@ _SURENESS = (
     (0.025, "Probably worse than today's budget, but the data cannot rule out a gain"),
     (0, "Very likely worse than today's budget"),
 )
+
+
+@dataclass(frozen=True)
+class Words:
+    data: Dataset
+
+    def name(self, node: str) -> str:
+        return self.data.settings.labels[node]
+
+    def listing(self, nodes: list[str]) -> str:
+        return names.listing([self.name(node) for node in nodes])
+
+    def plan(self, plan: str) -> str:
+        return PLANS.get(plan, f"Your plan: {plan}")
+
+    @property
+    def outcome(self) -> str:
+        return self.name(self.data.graph.outcome)
+
+    @property
+    def each(self) -> str:
+        return f"a {self.data.period}"
+
+    @property
+    def one(self) -> str:
+        """One unit of money."""
+        return self.money(1, "1") if self.data.settings.currency else "unit"
+
+    @property
+    def returns(self) -> str:
+        """The unit of a return on spend."""
+        return f"{self.outcome} per {self.one} spent"
+
+    def money(self, value: float, digits: str = "") -> str:
+        digits = digits or names.number(abs(value))
+        return names.money(self.data.settings, value, digits) if pd.notna(value) else "–"
+
+    def rough(self, value: float, is_money: bool = False) -> str:
+        """An estimate, to three digits."""
+        rounded = float(f"{abs(value):.3g}")
+        digits = f"{rounded:,.0f}" if rounded >= 10 else names.number(rounded)
+        if 0 < rounded < 0.01:
+            digits = np.format_float_positional(rounded)
+        return self.money(value, digits) if is_money else "−" * bool(value < 0) + digits
+
+    def span(self, low: float, high: float, is_money: bool = False) -> str:
+        return f"{self.rough(low, is_money)} to {self.rough(high, is_money)}"
+
+    def change(self, current: float, planned: float) -> str:
+        share = round(100 * (planned / current - 1)) if current else 0
+        return f"{share:+}%".replace("-", "−") if share else "0%"
 
 
 def answers(found: Findings) -> list[str]:
@@ -67,15 +129,18 @@ def _moves(found: Findings, words: Words, plan: str) -> str:
     return ", and ".join(parts)
 
 
+def gain_columns(in_profit: bool) -> list[str]:
+    """The columns of `Findings.gains` that hold a gain and the ends of its interval."""
+    return ["profit", "profit_low", "profit_high"] if in_profit else ["gain", "low", "high"]
+
+
 def _worth(found: Findings, words: Words, plan: str) -> str:
     """The gain with its interval, and how sure it is."""
     row, year = _gain(found, plan), found.data.periods_a_year
     if not row.se > 0:
         return "That changes nothing."
     in_profit = pd.notna(row.profit)
-    gain, low, high = (
-        (row.profit, row.profit_low, row.profit_high) if in_profit else (row.gain, row.low, row.high)
-    )
+    gain, low, high = row[gain_columns(in_profit)]
     yearly = f", or {words.rough(abs(gain) * year, in_profit)} a year" if year else ""
     said = (
         f"Expect {'profit' if in_profit else words.outcome} to {'rise' if gain >= 0 else 'fall'} by about "
@@ -107,10 +172,9 @@ def _break_even(found: Findings, words: Words) -> str:
     return said
 
 
-def column_uses(found: Findings) -> list[tuple[str, str, str]]:
+def column_uses(found: Findings) -> Iterator[tuple[str, str, str]]:
     """Each column's name, whether the model uses it, and why."""
     words, graph, settings = Words(found.data), found.data.graph, found.data.settings
-    rows = []
     for node, role in roles(graph).items():
         if node in graph.hidden:
             use = "Not measured", "The graph says that the table lacks it."
@@ -124,18 +188,15 @@ def column_uses(found: Findings) -> list[tuple[str, str, str]]:
             use = "Used", _USED.get(role, "Holding it still keeps other causes apart from spend.")
         else:
             use = "Left out", _LEFT_OUT.get(role, "The estimate does not need it, given the other columns.")
-        rows.append((words.name(node), *use))
+        yield words.name(node), *use
     if settings.date:
-        rows.append(
-            (
-                settings.date,
-                "Used",
-                "It gives carry-over, the trend and, if there is enough history, seasons.",
-            )
+        yield (
+            settings.date,
+            "Used",
+            "It gives carry-over, the trend and, if there is enough history, seasons.",
         )
     if settings.group:
-        rows.append((settings.group, "Used", "Each group has its own size, baseline and carry-over."))
-    return rows
+        yield settings.group, "Used", "Each group has its own size, baseline and carry-over."
 
 
 _USED = {
@@ -153,26 +214,18 @@ _LEFT_OUT = {
 }
 
 
-def why_trees_differ(found: Findings) -> list[str]:
+def why_trees_differ(found: Findings) -> Iterator[str]:
     """The reasons that apply to this table."""
-    words, graph = Words(found.data), found.data.graph
-    said = [
+    listing, graph, role = Words(found.data).listing, found.data.graph, roles(found.data.graph)
+    yield (
         "A SHAP bar shows how much a column's ups and downs move the prediction. A large or erratic channel "
         "gets a long bar even if its next unit of spend earns little, and so does one that does harm."
-    ]
-    role = roles(graph)
+    )
     if through := [node for node in graph.observed if node in graph.mediators]:
-        said.append(
-            f"XGBoost holds {words.listing(through)} still, and so misses what spend does by that route."
-        )
+        yield f"XGBoost holds {listing(through)} still, and so misses what spend does by that route."
     if after := [node for node in graph.observed if role[node] in ("collider", "consequence")]:
-        said.append(
-            f"It predicts from {words.listing(after)}, which the graph shows to be an effect, not a cause."
-        )
+        yield f"It predicts from {listing(after)}, which the graph shows to be an effect, not a cause."
     if shared := [node for node in graph.observed if role[node] == "confounder"]:
-        said.append(
-            f"Spend moves with {words.listing(shared)}, and trees share credit among columns that move together."
-        )
+        yield f"Spend moves with {listing(shared)}, and trees share credit among columns that move together."
     if found.data.settings.date:
-        said.append(f"It sees one {found.data.period} at a time, with no carry-over, trend or season.")
-    return said
+        yield f"It sees one {found.data.period} at a time, with no carry-over, trend or season."

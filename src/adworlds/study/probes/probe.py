@@ -1,8 +1,8 @@
 """What every probe offers."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import pandas as pd
 
@@ -25,16 +25,19 @@ class ProbeOptions:
     pooled: bool
 
 
-class Probe(Protocol):
-    """`notes` are things that a reader should know about the truth."""
+class Probe(ABC):
+    """Scores each fit in one world. `notes` are things that a reader should know about the truth."""
 
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
-    def __init__(self, world: World, options: ProbeOptions) -> None: ...
+    def __init__(self, world: World, options: ProbeOptions) -> None:
+        self.world = world
 
-    def record(self, trial: Trial) -> list[Row]:
+    @abstractmethod
+    def record(self, trial: Trial) -> Iterator[Row]:
         """Tidy rows, each with an `estimate` or a `failure`."""
 
     @staticmethod
+    @abstractmethod
     def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
         """Summaries over the replicates. `scenario` lists the columns that name a world and its settings."""

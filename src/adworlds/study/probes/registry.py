@@ -1,10 +1,8 @@
 """Every probe, by the name that a study's `record` gives it."""
 
-from adworlds.study.probes.curves import ResponseCurves
-from adworlds.study.probes.effects import EffectErrors
+from adworlds.study.probes.curves import Landmarks, ResponseCurves
+from adworlds.study.probes.effects import EffectErrors, Importance
 from adworlds.study.probes.fit import Prediction
-from adworlds.study.probes.importance import Importance
-from adworlds.study.probes.landmarks import Landmarks
 from adworlds.study.probes.probe import Probe
 from adworlds.study.probes.regret import Regret
 

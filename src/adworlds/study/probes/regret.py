@@ -1,6 +1,6 @@
 """`regret`: the true profit of the best budget, less that of the budget that each method advises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,9 +9,8 @@ import pandas as pd
 from adworlds.arrays import Array
 from adworlds.errors import InputError
 from adworlds.response.budgets import PROBLEMS, Problem
-from adworlds.response.optimiser import best_budget
-from adworlds.study.measures import counts, grouped, means
-from adworlds.study.probes.probe import METHOD, ProbeOptions, Tables
+from adworlds.study.measures import NO_ANSWER, grouped, summary
+from adworlds.study.probes.probe import METHOD, Probe, ProbeOptions, Tables
 from adworlds.study.trial import Replicate, Row, Trial
 from adworlds.world.truth import SEARCH_ROWS, best_budgets, fresh_response
 from adworlds.world.world import World
@@ -61,10 +60,9 @@ class _Pricing:
         }
 
 
-class Regret:
+class Regret(Probe):
     def __init__(self, world: World, options: ProbeOptions) -> None:
         self.settings = world.settings
-        self.notes: tuple[str, ...] = ()
         try:
             self.best = best_budgets(world, PRICING_ROWS if options.pooled else SEARCH_ROWS)
         except InputError as error:
@@ -74,38 +72,32 @@ class Regret:
     def _pricing(self, replicate: Replicate) -> _Pricing:
         return _Pricing(replicate, self.best)
 
-    def record(self, trial: Trial) -> list[Row]:
-        recorded = []
+    def record(self, trial: Trial) -> Iterator[Row]:
         for name in self.best:
             for reading, kind in trial.arm.readings:
-                row: Row = {"problem": name, "reading": reading, "kind": kind}
-                row["answers"] = name in trial.arm.known[reading].problems
-                if row["answers"]:
+                answers = name in trial.arm.known[reading].problems
+                row: Row = {"problem": name, "reading": reading, "kind": kind, "answers": answers}
+                if answers:
                     with trial.filling([row]):
-                        row |= self._pricing(trial.replicate).price(
-                            name, self._advice(trial, name, reading, kind)
-                        )
-                recorded.append(row)
-        return recorded
+                        pricing = self._pricing(trial.replicate)
+                        row |= pricing.price(name, self._advice(trial, name, reading, kind))
+                    row["answers"] = not row.get("failure", "").startswith(NO_ANSWER)
+                yield row
 
-    def yardsticks(self, replicate: Replicate) -> list[Row]:
+    def yardsticks(self, replicate: Replicate) -> Iterator[Row]:
         """Keeping today's budget, and splitting it equally."""
-        rows = []
         for name in self.best:
             pricing = self._pricing(replicate)
             problem = pricing.problems[name]
             for reading, budget in ((KEEP, problem.today), (EQUAL, problem.shared(problem.today))):
                 keys = {"problem": name, "features": NONE, "model": NONE, "reading": reading, "answers": True}
-                rows.append(keys | pricing.price(name, budget))
-        return rows
+                yield keys | pricing.price(name, budget)
 
     def _advice(self, trial: Trial, name: str, reading: str, kind: str | None) -> Array:
         view = trial.view
         problem = Problem.of(name, view.response, self.settings.bounds, self.settings.margin)
         problem = problem.holding([channel in trial.inestimable for channel in view.response.channels])
-        if rule := trial.arm.known[reading].rule:
-            return np.asarray(rule(view, kind, problem), dtype=float).reshape(problem.today.shape)
-        return best_budget(trial.response(reading, kind), problem)
+        return trial.arm.known[reading].budget(view, kind, problem)
 
     @staticmethod
     def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
@@ -122,14 +114,14 @@ def regret_table(estimates: pd.DataFrame, groups: list[str], more: Sequence[str]
     measures = {"regret_pct": lost, **{name: estimates[name] for name in more}, "against_keeping": harm}
     for name, rival in RIVALS.items():
         is_rival = np.all([estimates[key] == value for key, value in rival.items()], axis=0)
-        alike = grouped(
-            estimates.assign(rival=lost.where(is_rival)),
-            same_data + [key for key in METHOD if key not in rival],
-        )
-        measures[name] = lost - alike["rival"].transform("max")
+        alike = same_data + [key for key in METHOD if key not in rival]
+        rivals = grouped(estimates.assign(rival=lost.where(is_rival)), alike)["rival"]
+        measures[name] = lost - rivals.transform("max")
     for name, limit in (("worse_than_keeping", 1e-6), ("harmful", HARM)):
         measures[name] = (harm > limit).astype(float).where(harm.notna())
-    rows, keys = estimates.assign(**measures), [*groups, "problem", *METHOD, "answers"]
-    table = means(rows, keys, list(measures)).join(counts(rows, keys)).reset_index()
-    order = np.argsort(table["problem"].map(PROBLEMS.index).to_numpy(), kind="stable")
-    return table.iloc[order].reset_index(drop=True)
+    keys = [*groups, "problem", *METHOD, "answers"]
+    answers = grouped(estimates.astype({"answers": bool}), keys[:-1])["answers"].transform("any")
+    rows = estimates.assign(**measures, answers=answers)
+    table = summary(rows, keys, list(measures))
+    ranked = table.sort_values("problem", key=lambda names: names.map(PROBLEMS.index), kind="stable")
+    return ranked.reset_index(drop=True)

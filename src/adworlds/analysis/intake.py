@@ -1,0 +1,104 @@
+"""What a user gives, checked: a clean table as a dataset, and plans such as "TV=+20%, Radio=-500"."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from adworlds.arrays import Indices
+from adworlds.data.dataset import Dataset
+from adworlds.errors import InputError, unknown, within
+from adworlds.graph.file import GraphFile, GraphSettings
+from adworlds.workflow.residuals import SPARE_ROWS
+
+MAX_ROWS = 100_000
+MAX_CHANNELS = 30
+MAX_LEVELS = 50
+# Rows × (columns + groups), which is what memory grows with.
+MAX_NUMBERS = 30_000_000
+
+
+def dataset_of(frame: pd.DataFrame, source: GraphFile) -> tuple[Dataset, list[str]]:
+    """The dataset of a table in order of group, then date; and notes on what the models will make of it."""
+    settings, notes = source.settings, []
+    groups = pd.factorize(frame[settings.group])[0] if settings.group else np.zeros(len(frame), int)
+    is_active = (frame[[*settings.channels, settings.outcome]] != 0).any(axis=1).to_numpy()
+    kept = np.isin(groups, np.unique(groups[is_active])) | ~is_active.any()
+    if not kept.all():
+        empty = ", ".join(map(repr, frame.loc[~kept, settings.group].unique()))
+        notes.append(f"left out {empty}: a group needs some spend or outcome")
+    # A column is shown under its own name, unless the file gives it another.
+    labels = {node: node for node in [*frame, *source.graph.arrows]} | settings.labels
+    source = replace(source, settings=settings.model_copy(update={"labels": labels}))
+    table = frame[kept].reset_index(drop=True)
+    if not settings.date and not source.graph.has_memory:
+        order = _shuffled(table, settings)
+        table = table.iloc[order[np.argsort(groups[kept][order], kind="stable")]]
+    _check(data := Dataset.of(table, source))
+    return data, notes
+
+
+def _shuffled(table: pd.DataFrame, settings: GraphSettings) -> Indices:
+    """An order that depends on the rows' values alone, so that sorting a sheet changes no result."""
+    keys = [*settings.channels, *table.columns.drop([*settings.channels, settings.outcome]), settings.outcome]
+    return np.random.default_rng(0).permutation(table.sort_values(keys).index.to_numpy())
+
+
+def _check(data: Dataset) -> None:
+    rows, graph = len(data.table), data.graph
+    for name in data.levels.keys() & graph.observed:
+        if len(data.levels[name]) > MAX_LEVELS:
+            raise InputError(
+                f"column {name!r} holds {len(data.levels[name]):,} different words, and a control may "
+                f"have {MAX_LEVELS}; merge them, or name the column as the `date` or the `group`"
+            )
+    width = len(data.columns(graph.observed)) + data.groups.max()
+    for what, count, limit in (
+        ("rows", rows, MAX_ROWS),
+        ("channels", len(graph.channels), MAX_CHANNELS),
+        ("rows × (columns + groups)", rows * width, MAX_NUMBERS),
+    ):
+        if count > limit:
+            raise InputError(f"the table has {count:,} {what}, and the limit is {limit:,}; sum some up")
+    if rows < width + SPARE_ROWS:
+        raise InputError(f"{rows} rows are too few for this graph, which needs {width + SPARE_ROWS}")
+    if not data.varies(graph.outcome):
+        raise InputError(f"the outcome {graph.outcome!r} never varies, so there is nothing to explain")
+    for channel in graph.channels:
+        if data.values(channel).sum() <= 0 and data.values(channel).any():
+            raise InputError(f"the spend in {channel!r} adds up to 0 or less; give costs as positive")
+
+
+# The name runs up to the first `=` that a whole amount follows, so it may itself hold commas and `=`.
+_CHANGE = re.compile(r"(.+?)=\s*([+-]?)\s*(\d+\.?\d*|\.\d+)\s*(%?)\s*(?:[,;](?!\d{3}\b)|$)")
+_FORMS = "write TV=+20% or TV=-500 for a change, or TV=12000 for the spend a period, with no thousands marks"
+
+
+def parse_plan(text: str, data: Dataset) -> dict[str, float]:
+    """The multiplier of each channel that the plan names: NaN for one that spends nothing today."""
+    with within(f"what-if {text!r}"):
+        typed, plan = text.replace("−", "-").strip(), {}
+        changes = list(_CHANGE.finditer(typed))
+        if not changes or changes[-1].end() < len(typed):
+            raise InputError(_FORMS)
+        for name, sign, amount, percent in (change.groups() for change in changes):
+            channel = _channel(name.strip(), data)
+            if percent and not sign:
+                raise InputError(f"{amount}% needs a sign; {_FORMS}")
+            if channel in plan:
+                raise InputError(f"{channel!r} is named twice")
+            today = data.values(channel).mean() * data.rows_a_period or np.nan
+            plan[channel] = bool(sign) + float(sign + amount) / (100 if percent else today)
+            if plan[channel] < 0:
+                raise InputError(f"that takes {channel!r} below zero")
+    return plan
+
+
+def _channel(name: str, data: Dataset) -> str:
+    """By its column's name, or else by its name or label in any case."""
+    channels = data.graph.channels
+    for channel in sorted(channels, key=lambda each: each != name):
+        if name.casefold() in (channel.casefold(), data.settings.labels[channel].casefold()):
+            return channel
+    raise InputError(_FORMS) if "=" in name else unknown("channel", name, channels)

@@ -1,0 +1,154 @@
+"""Other people's models under the contract: a scikit-learn regressor, or a plain function of a dataset."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from adworlds.arrays import Array, Indices
+from adworlds.data.dataset import Dataset
+from adworlds.errors import InputError
+from adworlds.models.fit import Inputs, Predicts, RowWise
+from adworlds.response.plans import Plans, Response
+
+Predict = Callable[[pd.DataFrame], Any]
+# How many periods, at most, a series is carried on before or after its table.
+MOST_PADDING = 1000
+
+
+@runtime_checkable
+class WrapsResponse(Protocol):
+    """An estimator whose fit is a response already, as `MediaMixModel`'s is."""
+
+    def fitted_response(self) -> RowWise: ...
+
+    def inputs_of(self, X: pd.DataFrame) -> Array: ...
+
+    def response_to(self, data: Dataset) -> Response:
+        """The same model, fitted to a dataset, whose plans and tables it then answers for."""
+
+
+def unwrapped(estimator: Any) -> Any:
+    """The estimator that predicts for a fitted search, or for a pipeline of one step."""
+    if len(getattr(estimator, "steps", ())) == 1:
+        return unwrapped(estimator[0])
+    return unwrapped(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator
+
+
+def reads_series(predict: Predict, table: pd.DataFrame) -> bool:
+    """Whether a row's prediction depends on the other rows, or on the index. The test is a shuffled half."""
+    whole, half = _predicted(predict, table), np.random.default_rng(0).permutation(len(table))[::2]
+    try:
+        apart = _predicted(predict, table.iloc[half].reset_index(drop=True))
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return True
+    # Single precision may round differently in another batch.
+    return not np.allclose(apart, whole[half], rtol=1e-6, atol=1e-5 * np.nanstd(whole), equal_nan=True)
+
+
+def _predicted(predict: Predict, table: pd.DataFrame) -> Array:
+    found = np.asarray(predict(table.copy()), dtype=float)
+    if found.size != len(table):
+        raise InputError(f"the model gave {found.size:,} predictions for {len(table):,} rows")
+    return found.reshape(-1)
+
+
+class RowFit(RowWise):
+    """A prediction function that was found to treat each row alone."""
+
+    def __init__(self, predict: Predict, inputs: Inputs) -> None:
+        self.function, self.inputs = predict, inputs
+
+    def evaluate(self, matrix: Array) -> Array:
+        return _predicted(self.function, self.inputs.frame(matrix))
+
+
+class RegressorFit(RowFit):
+    def __init__(self, estimator: Any, inputs: Inputs) -> None:
+        super().__init__(estimator.predict, inputs)
+        self.estimator = estimator
+
+    def refitted(self, rows: Indices) -> "RegressorFit":
+        data = self.inputs.data
+        return RegressorFit(clone(self.estimator).fit(data.X.iloc[rows], data.y[rows]), self.inputs)
+
+
+class SeriesFit:
+    """A prediction function that reads its rows as a series. It sees one plan at a time, in time order."""
+
+    def __init__(self, predict: Predict, data: Dataset) -> None:
+        self.function, self.data, self.channels, self.spend = predict, data, data.channels, data.spend
+        self._X, self._padding = data.X, min(len(data.table), MOST_PADDING)
+        self._today = _predicted(predict, self._X)
+
+    def predict(self, table: pd.DataFrame) -> Array:
+        return _predicted(self.function, self.data.frame(table))
+
+    def outcomes(self, plans: Plans) -> Array:
+        """Periods of mean spend go after the table, to follow a window; or before it, for a plan without one."""
+        count, ends = len(self._X), (0, self._padding) if plans.window else (self._padding, 0)
+        both, own = plans.after_today(), slice(ends[0], ends[0] + count)
+        matrix, index = np.pad(self._X.to_numpy(), (ends, (0, 0)), mode="edge"), self._index(*ends)
+        changes = np.empty((len(both), len(matrix)))
+        for place in range(len(both)):
+            level, spend = self.spend.mean(axis=0, keepdims=True), matrix[:, : len(self.channels)]
+            spend[:] = level if plans.window else both[place : place + 1].applied(level)[0]
+            spend[own] = both[place : place + 1].applied(self.spend)[0]
+            changes[place] = _predicted(self.function, pd.DataFrame(matrix, index, self._X.columns))
+        changes = changes[1:] - changes[0]
+        changes[:, own.stop - 1] += changes[:, own.stop :].sum(axis=1)
+        return self._today + changes[:, own]
+
+    def _index(self, before: int, after: int) -> pd.Index:
+        places = np.arange(-before, len(self._X) + after)
+        if not self.data.settings.date:
+            return pd.Index(places)
+        spacing, first = self.data.spacing, self._X.index[0]
+        if spacing.unit == "M":
+            return pd.DatetimeIndex(
+                [first + pd.DateOffset(months=k) for k in places.tolist()], name=self._X.index.name
+            )
+        return (first + pd.to_timedelta(places * spacing.step, "D")).rename(self._X.index.name)
+
+
+@dataclass(frozen=True)
+class Adapted:
+    """A user's model: a regressor, or a function from a dataset to a response, an estimator or a `predict`.
+
+    A regressor is copied, and any `random_state` left unset gets the dataset's seed.
+    """
+
+    model: Any
+
+    def __call__(self, data: Dataset) -> Response:
+        if is_regressor := hasattr(self.model, "get_params"):
+            unset = (name for name, value in self.model.get_params().items() if value is None)
+            seeds = {name: data.seed for name in unset if name.endswith("random_state")}
+            fitted = clone(self.model).set_params(**seeds)
+            fitted.fit(data.X, data.y.copy())
+        else:
+            # Every method is given the same table, so none may change it.
+            fitted = self.model(replace(data, table=data.table.copy()))
+        if isinstance(fitted, Response):
+            if tuple(fitted.channels) != data.channels:
+                raise InputError(f"the model's response should have the channels {', '.join(data.channels)}")
+            return fitted
+        if isinstance(inner := unwrapped(fitted), WrapsResponse):
+            return inner.response_to(data)
+        predict = fitted.predict if isinstance(fitted, Predicts) else fitted
+        if not callable(predict):
+            raise InputError(
+                f"the model should return a function from a table to predictions, not {fitted!r:.40}"
+            )
+        if reads_series(predict, data.X):
+            return SeriesFit(predict, data)
+        return RegressorFit(fitted, Inputs.of(data)) if is_regressor else RowFit(predict, Inputs.of(data))
+
+
+def random_forest(data: Dataset) -> Response:
+    from sklearn.ensemble import RandomForestRegressor
+
+    return Adapted(RandomForestRegressor(n_estimators=50, max_depth=8))(data)
