@@ -11,7 +11,6 @@
 from pathlib import Path
 from tempfile import mkdtemp
 
-from IPython.display import Image
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
@@ -80,14 +79,16 @@ found.figure("regret")
 found
 
 # %% [markdown]
-# ## The published result
+# ## Beside the published rows
 #
-# For a yardstick, this is what the recommended workflow and its rivals lose in the random worlds whose effects are
-# identified. In the others it keeps today's budget, so over all worlds, with the total free, it loses a little more
-# than the media-mix model taken at its word.
+# One world can tell any story. This puts the same model on the random worlds of the main study. Only it is fitted:
+# the other rows are the published ones, on the same data. `quick` takes 18 worlds; leave it out for all 1,008.
 
 # %%
-Image("../results/figures/budgets_workflow.png", width=860)
+study = adworlds.reproduce("budgets", quick=True, models={"splines": splines}, jobs=1)["budgets"]
+regret = study.tables["regret"].query("identification == 'all worlds' and problem == 'free'")
+rows = regret.query("features == 'causal' and reading == 'shap_slope'")
+rows[["model", "regret_pct", "regret_pct_mcse", "against_media_mix", "against_media_mix_mcse"]].round(1)
 
 # %% [markdown]
 # ## Finding

@@ -28,8 +28,9 @@ by adjustment, which means that some set of observed controls removes all confou
   caption: [The settings of the generator. Noise and distance are crossed, and give six cells.],
 ) <generator>
 
-*Estimands.* An effect is the change in mean sales over the change in mean spend between two plans for one channel.
-Other channels keep their spend, all else responds, and carry-over counts whole. The average treatment effect (_ATE_) adds a stated step to every
+*Estimands.* An effect is the change in sales over the change in spend between two plans for one channel. A plan
+moves the spend in the data set's own weeks, and sales are followed until its carry-over dies out. Other channels keep
+their spend, and all else responds. The average treatment effect (_ATE_) adds a stated step to every
 period's spend, the _marginal ROI_ compares 95% with 105% of spend, and the _ROI_ compares no spend with today's. The
 step belongs to the estimand, since a tree has no derivative. A _budget_ scales each channel by 0.5 to 1.5, and profit
 is margin times sales, less spend. There are two problems: total spend is _fixed_, or it is _free_. The truth comes
@@ -47,7 +48,7 @@ The main study crosses these with four models:
   posterior mode. Its *form matches many of our worlds*, exactly or nearly.
 
 Each fit is read in the ways of @readings, and so is the world's true response. SHAP values are interventional, with the
-whole data set as background, unless we say otherwise; for the true response, only the channels play, against a
+whole data set as background, unless we say otherwise; for the true response, only channels get values, against a
 sample of rows. All curves share one smoother, a natural cubic spline with three
 knots; that number gave the SHAP slope its least regret on development worlds. Where a model has carry-over, curves
 are plotted against its adstocked spend. The threshold rule's "half" was likewise the best of six values on development

@@ -5,8 +5,9 @@
 #finding(..for model in FITTED { PROBLEMS.map(problem => below(0, near-best(model, problem, NOISY))) })[
   When noise is high and today's budget is near its best, following any model's slope is worse than doing nothing
 ] (@budgets_workflow). So we built a workflow that moves a budget only as far as its uncertainty warrants. It keeps
-the budget if the graph does not identify the effects. Otherwise it fits the media-mix model on causal features, shrinks
-the marginal returns toward break-even, and docks each budget's gain in proportion to its variance. Its constants were
+the budget of a channel whose effect the graph does not identify. Otherwise it fits the media-mix model on causal features, shrinks
+the marginal returns toward break-even, and subtracts from each budget's gain a penalty in proportion to its variance. A
+fixed total is shrunk toward the channels' common return. It is the very code that advises on a user's table. Its constants were
 chosen on development worlds of another seed, but from the same generator. *Its prior resembles that generator:* both
 centre marginal returns on break-even, which favours the workflow.
 
