@@ -38,10 +38,10 @@ class Split:
         )
         return replace(self, rest=rest, moved=moved, unit=unit)
 
-    def under(self, column: int, scale: Array, shift: Array) -> Array:
+    def under(self, column: int, scale: Array, shift: Array | None) -> Array:
         """moves × rows, for a scale and a shift of moves × 1."""
         planned = scale * self.moved[column] + self.rest[column]
-        return planned + shift * self.unit[column] if shift.any() else planned
+        return planned if shift is None else planned + shift * self.unit[column]
 
     def folded(self, outcomes: Array, today: Array) -> Array:
         """Outcomes (plans × rows) on the table's rows alone, with each later change from `today` added in."""
@@ -140,7 +140,7 @@ class Additive:
     def _terms(self, plans: Plans, split: Split) -> Iterator[tuple[Array, Indices]]:
         """For each channel: its curve on each row under its distinct moves, and which one each plan makes."""
         size = None if self.sizes is None else self.sizes[split.origin]
-        for channel, curve in enumerate(self.curves):
-            scale, shift, of_plan = plans.distinct(channel)
+        for channel, (scale, shift, of_plan) in enumerate(plans.distinct()):
+            curve = self.curves[channel]
             carried = split.under(channel, scale, shift)
             yield curve(carried) if size is None else size * curve(carried / size), of_plan

@@ -41,9 +41,10 @@ class Curves:
         bins = np.clip(np.searchsorted(self.grid, self.spend) - 1, 0, len(rises) - 1)
         local = np.zeros(len(rises))
         for index, rise in enumerate(rises):
-            inside = bins == index
-            nearest = np.abs(self.spend - self.grid[index : index + 2].mean()).argmin()
-            local[index] = rise[inside].mean() if inside.any() else rise[nearest]
+            if (inside := bins == index).any():
+                local[index] = rise[inside].mean()
+            else:
+                local[index] = rise[np.abs(self.spend - self.grid[index : index + 2].mean()).argmin()]
         curve = np.concatenate([[0], local.cumsum()])
         as_spent = [np.interp(self.spend, self.grid, each).mean() for each in (self.pdp, curve)]
         return curve + as_spent[0] - as_spent[1]

@@ -104,9 +104,9 @@ class _Search:
         moves = np.linspace(lowest, highest, points, axis=1)
         gains = np.nan_to_num(self.profiles(moves), nan=-1e3 * self.size) - _NEGLIGIBLE * np.abs(moves)
         # Standing still is always an option, and gains nothing.
-        moves, gains = (np.pad(each, ((0, 0), (0, 1))) for each in (moves, gains))
-        order = moves.argsort(axis=1)
-        moves, gains = (np.take_along_axis(each, order, axis=1) for each in (moves, gains))
+        moves, gains = (np.hstack([each, np.zeros((len(each), 1))]) for each in (moves, gains))
+        order = np.arange(len(moves))[:, None], moves.argsort(axis=1)
+        moves, gains = moves[order], gains[order]
         if problem.name == "free":
             chosen = moves[np.arange(len(moves)), gains.argmax(axis=1)]
             alternatives = [chosen * (np.arange(len(moves)) == gains.max(axis=1).argmax())]

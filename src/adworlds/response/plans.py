@@ -88,14 +88,17 @@ class Plans:
         size = max(1, 500_000 // numbers_a_plan)
         return (self[start : start + size] for start in range(0, len(self), size))
 
-    def distinct(self, channel: int) -> tuple[Array, Array, Indices]:
-        """A channel's scales and shifts without repeats in a row, and which of them each plan has.
+    def distinct(self) -> Iterator[tuple[Array, Array | None, Indices]]:
+        """For each channel: its scales and any shifts, without repeats in a row, and which of them each plan has.
 
         A search moves one channel at a time, so most of its plans agree on any other.
         """
-        scale, shift, changes = self.scale[:, channel], self.shift[:, channel], np.ones(len(self), bool)
-        changes[1:] = (scale[1:] != scale[:-1]) | (shift[1:] != shift[:-1])
-        return scale[changes, None], shift[changes, None], changes.cumsum() - 1
+        changes, shifts = np.ones(self.scale.shape, bool), self.shift.any()
+        changes[1:] = (self.scale[1:] != self.scale[:-1]) | (self.shift[1:] != self.shift[:-1])
+        for scale, shift, own, of_plan in zip(
+            self.scale.T, self.shift.T, changes.T, changes.cumsum(axis=0).T - 1, strict=True
+        ):
+            yield scale[own, None], shift[own, None] if shifts else None, of_plan
 
     def applied(self, spend: Array) -> Array:
         """Spend (rows × channels) under each plan: plans × rows × channels."""

@@ -1,6 +1,6 @@
 """The media-mix model on a dataset: from columns in their own units to the equation, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -232,8 +232,8 @@ class MediaMixFit(RowWise):
         """d mean outcome / d parameters under each plan, up to a part that all of them share."""
         count, moves = len(self.form.channels), self._media_moves(plans)
         gradient = np.zeros((len(plans), len(self.equation.parameters)))
-        for index, carry_over in enumerate(self._derivatives):
-            split, (scale, shift, of_plan) = carry_over.split(plans.window), moves.distinct(index)
+        for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
+            split = self._derivatives[index].split(plans.window)
             size = self._sizes[split.origin]
             parts = [
                 split.under(j, scale, shift)[..., None] / (size * self.spend_unit[index])
@@ -269,25 +269,24 @@ class MediaMixFit(RowWise):
 
     def errors(self, plans: Plans) -> Errors:
         """That of the parameters, and that of having seen these rows' spend and not another draw of it."""
-        parts = [Errors(self.gradient(plans) @ self.solution.errors.loadings, self.solution.errors.dof)]
-        moves = self._media_moves(plans)
-        return independent(
-            parts + [self._spend_errors(moves, index) for index in range(len(self.form.channels))]
-        )
+        of_parameters = Errors(self.gradient(plans) @ self.solution.errors.loadings, self.solution.errors.dof)
+        return independent([of_parameters, *self._spend_errors(self._media_moves(plans))])
 
-    def _spend_errors(self, moves: Plans, index: int) -> Errors:
-        """A curve's mean depends on how one channel's spend happened to fall, as in flights or evenly.
+    def _spend_errors(self, moves: Plans) -> Iterator[Errors]:
+        """A curve's mean depends on how its channel's spend happened to fall, as in flights or evenly.
 
         Effects are per unit spent, so a row counts by its lift less its spend's share of the mean lift.
         """
-        posterior, curve, size = self.solution.posterior, self._curves.curves[index], self._sizes[:, 0]
-        carried, (scale, shift, of_plan) = self.inputs.matrix[:, index] / size, moves.distinct(index)
+        posterior, size = self.solution.posterior, self._sizes[:, 0]
         weight = size * (moves.window or WHOLE_TABLE).inside(len(size))
-        scaled, shifted = weight * curve(scale * carried), weight * curve(scale * carried + shift / size)
-        influence = shifted - np.outer(scaled.sum(axis=1), weight * carried / (weight @ carried or 1))
-        rho = posterior.in_time * persistence(by_period(carried, posterior.periods))
-        errors = long_run(by_period(influence, posterior.periods) / len(size), rho)
-        return Errors(errors.loadings[of_plan], errors.dof)
+        for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
+            curve, carried = self._curves.curves[index], self.inputs.matrix[:, index] / size
+            scaled = weight * curve(scale * carried)
+            shifted = scaled if shift is None else weight * curve(scale * carried + shift / size)
+            influence = shifted - np.outer(scaled.sum(axis=1), weight * carried / (weight @ carried or 1))
+            rho = posterior.in_time * persistence(by_period(carried, posterior.periods))
+            errors = long_run(by_period(influence, posterior.periods) / len(size), rho)
+            yield Errors(errors.loadings[of_plan], errors.dof)
 
     @property
     def criterion(self) -> float:
