@@ -7,10 +7,13 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
 
 import adworlds
 from adworlds import Adstock, MediaMixModel
-from adworlds.models.adapters import reads_series
+from adworlds.models.adapters import Adapted, reads_series
+from adworlds.readings.view import view_of
+from adworlds.response.estimands import contrasts, effects
 
 CHANNELS = ["tv", "radio", "banners"]
 LINE = """
@@ -91,9 +94,6 @@ def test_every_sound_reading_of_a_right_model_is_right(write, own):
 
 
 def test_an_estimate_does_not_depend_on_what_else_is_asked_for(make_data):
-    from adworlds.models.adapters import Adapted
-    from adworlds.response.estimands import contrasts, effects
-
     fit = Adapted(make_pipeline(Adstock(0.7), LinearRegression()))(make_data("carryover"))
     wanted = contrasts(dict.fromkeys(CHANNELS, 1000.0))
     alone = [effects(fit, [each]).estimate[0] for each in wanted]
@@ -149,6 +149,8 @@ def test_a_model_sees_no_equation_and_cannot_change_the_table():
     [
         (lambda data: None, "should return a function"),
         (lambda data: lambda table: [1, 2], "gave 2 predictions"),
+        (lambda data: lambda table: table["tv"].shift(), "row 0 is not finite"),
+        (lambda data: lambda table: table["tv"] + np.arange(208), "must predict a longer table"),
         (MediaMixModel(["tvv"]), "unknown column 'tvv'"),
     ],
 )
@@ -179,7 +181,7 @@ def test_a_trial_tells_a_series_from_rows(predict, is_series):
     assert reads_series(predict, X) == is_series
 
 
-@pytest.mark.parametrize("folds", [None, 3, 10])
+@pytest.mark.parametrize("folds", [None, 3, 20])
 @pytest.mark.parametrize("periods", [40, 208])
 def test_every_fold_of_a_dated_table_has_a_score(folds, periods):
     table = adworlds.load_world("carryover").simulate(periods=periods)
@@ -193,3 +195,25 @@ def test_a_search_picks_the_better_candidate():
     search.fit(table[["date", *CHANNELS]], table["sales"])
     assert search.best_params_ == {"carryover": True}
     assert min(search.cv_results_[f"split{fold}_test_score"][1] for fold in range(5)) > 0.7
+
+
+def test_a_search_within_folds_picks_the_better_candidate_in_each():
+    table = adworlds.load_world("carryover").simulate()
+    search = GridSearchCV(MediaMixModel(CHANNELS), {"carryover": [False, True]}, error_score="raise")
+    assert cross_val_score(search, table[["date", *CHANNELS]], table["sales"]).min() > 0.7
+
+
+def test_a_media_mix_model_that_was_fitted_another_way_is_scored_as_it_is():
+    def early(data):
+        return MediaMixModel(CHANNELS).fit(data.X[:60], data.y[:60])
+
+    models = {"early": early, "its predictions": lambda data: early(data).predict, "media_mix": None}
+    found = compared("carryover", models, 1, readings=[]).summary
+    np.testing.assert_allclose(by_model(found, "early", "mean"), by_model(found, "its predictions", "mean"))
+    assert not np.allclose(by_model(found, "early", "mean"), by_model(found, "media_mix", "mean"), atol=0.01)
+
+
+def test_trees_after_carry_over_are_plotted_against_what_they_were_given(make_data):
+    data = make_data("carryover")
+    fit = Adapted(make_pipeline(Adstock(0.5), DecisionTreeRegressor(max_depth=3)))(data)
+    np.testing.assert_allclose(view_of(fit, data).exposure, Adstock(0.5).fit_transform(data.spend), atol=0.01)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
@@ -55,13 +55,13 @@ def test_a_pipelines_column_wise_steps_are_applied_first(model, table):
 
 
 @pytest.mark.parametrize("trees", [RandomForestRegressor(5, random_state=0), XGBRegressor(n_estimators=5)])
-@pytest.mark.parametrize("kind", ["interventional", "conditional"])
+@pytest.mark.parametrize("kind", ["interventional", "tree_path", "conditional"])
 def test_trees_after_carry_over_are_explained_on_the_carried_columns(trees, kind):
     model = make_pipeline(Adstock(0.7), trees).fit(X, Y)
     found = attribute(model, X, kind)
     assert_allclose(found.base + found.values.sum(axis=1), model.predict(X), rtol=1e-5)
     assert_allclose(
-        found.values, attribute(trees, CARRIED, kind).values, atol=1e-5 if kind == "interventional" else 2
+        found.values, attribute(trees, CARRIED, kind).values, atol=2 if kind == "conditional" else 1e-5
     )
 
 
@@ -111,3 +111,32 @@ def test_dates_stay_in_order_when_a_step_comes_before_a_media_mix_model():
     model = make_pipeline(FunctionTransformer(), MediaMixModel(["a", "b"])).fit(dated, Y)
     found = attribute(model, dated, draws=30)
     assert_allclose(np.abs(found.values[:, :3]).mean(axis=0), np.abs(EXACT).mean(axis=0), atol=0.15)
+
+
+class InLogs(MediaMixModel):
+    def fit(self, X, y):
+        return super().fit(X, np.log(y))
+
+    def predict(self, X):
+        return np.exp(super().predict(X))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        InLogs(["a", "b"]),
+        TransformedTargetRegressor(MediaMixModel(["a", "b"]), func=np.log, inverse_func=np.exp),
+    ],
+)
+def test_a_media_mix_model_on_another_scale_adds_up_to_its_own_prediction(model):
+    dated = X.assign(date=pd.date_range("2023-01-02", periods=len(X), freq="7D"))
+    found = attribute(model.fit(dated, Y), dated, draws=3)
+    assert_allclose(found.base + found.values.sum(axis=1), model.predict(dated))
+
+
+def test_a_constant_column_or_a_nested_pipeline_is_still_taken_apart():
+    model, table = (
+        make_pipeline(StandardScaler(), make_pipeline(Adstock(0.7), LinearRegression())),
+        X.assign(d=5.0),
+    )
+    assert_allclose(attribute(model.fit(table, Y), table).values, np.pad(EXACT, ((0, 0), (0, 1))), atol=1e-8)

@@ -142,21 +142,44 @@ def test_a_rare_event_counts_at_its_expected_value(world_of, nodes):
 
 
 @pytest.mark.parametrize(
-    "nodes", ["deal: bernoulli(1e-9 * x); y: 2e9 * min(deal, 1) + x", "y: 2e9 * (uniform(0, 1) < 1e-9 * x)"]
+    "nodes",
+    [
+        "deal: bernoulli(1e-6 * x); y: 2e6 * min(deal, 1)",
+        "deal: bernoulli(1e-9 * x); y: 1e9 * min(deal, 1) + x",
+        "u: uniform(0, 1); y: 2e9 * (u < 1e-9 * x)",
+        "a: bernoulli(2e-6 * x); b: bernoulli(0.001); c: bernoulli(0.001); y: 1e12 * min(a, b, c)",
+        "deal: bernoulli(1e-9 * x); y: 1e9 * min(deal, 1) + 0.5 * lag(y)",
+    ],
 )
-def test_a_rare_event_that_cannot_be_averaged_leaves_no_truth(world_of, nodes, monkeypatch):
-    monkeypatch.setattr(truth, "_MAX_WORK", 1e8)
+def test_a_rare_event_that_cannot_be_averaged_has_an_honest_error(world_of, nodes, monkeypatch):
+    monkeypatch.setattr(truth, "_MAX_WORK", 2e8)
     found = describe(world_of(f"x: lognormal(100, 0.3); {nodes}", periods=100))
-    assert found["truth"] == {"x": {"ate": None, "marginal_roi": None, "roi": None}}
+    for estimand, value in found["truth"]["x"].items():
+        assert abs(value - 2) < 4 * found["truth_mcse"]["x"][estimand]
     assert found["best_budget"] is None
-    assert all("too rare to simulate" in note for note in found["notes"])
+    assert "less precise" in found["notes"][0]
+    assert "too rare to simulate" in found["notes"][1]
 
 
-def test_an_uncommon_event_is_simulated_until_its_error_is_honest(world_of, monkeypatch):
-    monkeypatch.setattr(truth, "_MAX_WORK", 4e8)
-    found = effects_of(world_of("x: lognormal(100, 0.3); deal: bernoulli(1e-6 * x); y: 2e6 * min(deal, 1)"))
-    assert (found.mcse > 0).all()
-    assert (np.abs(found.value - 2) < 4 * found.mcse).all()
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "outage: bernoulli(1e-6); y: where(outage, 0, 2 * x)",
+        "y: where(normal(1000, 100) > 0, 2 * x, 0)",
+        "z: lognormal(1, 1); y: 2 * x + log(where(z > 0, 1, 0))",
+    ],
+)
+def test_a_rare_event_that_hardly_matters_changes_nothing(world_of, nodes):
+    found = describe(world_of(f"x: lognormal(100, 0.3); {nodes}", periods=100))
+    assert found["truth"]["x"]["marginal_roi"] == pytest.approx(2, rel=1e-3)
+    assert (found["best_budget"]["free"], found["notes"]) == ({"x": 1.5}, [])
+
+
+def test_a_loop_that_starts_at_its_own_level_is_still_followed_until_it_fades(world_of):
+    found = effects_of(
+        world_of("x: 100; aware: 0.98 * lag(aware) + 0.02 * x / 100; y: 200 * aware", periods=52)
+    )
+    assert_allclose(found.value, 2, rtol=1e-4)
 
 
 def test_noise_that_the_outcome_is_not_linear_in_is_kept(world_of):

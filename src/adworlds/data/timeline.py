@@ -9,7 +9,7 @@ from adworlds.arrays import Indices
 from adworlds.errors import InputError
 
 # Cross-validation holds out a block of at least this many periods, and this share of them. A shorter gap is a slip.
-FOLD_PERIODS, FOLD_SHARE = 2, 1 / 20
+FOLD_PERIODS, FOLD_SHARE = 2, 1 / 50
 
 
 def dates_of(table: pd.DataFrame) -> pd.Series | None:
@@ -47,14 +47,13 @@ class Spacing:
         """Days or months since 1970."""
         return dates.to_numpy(f"datetime64[{self.unit}]").astype(np.intp)
 
-    def check(self, dates: pd.Series, allow_fold: bool = False) -> None:
-        """Refuse sorted dates that are not one step apart, but for one gap as long as a fold, if that is allowed."""
+    def check(self, dates: pd.Series, allow_folds: bool = False) -> None:
+        """Refuse sorted dates that are not one step apart, but for gaps as long as a fold, if allowed."""
         ticks = self.ticks(dates)
         gaps = np.diff(ticks)
-        if allow_fold and len(gaps) and gaps.max() % self.step == 0:
-            missing = gaps.max() // self.step - 1
-            if missing >= max(FOLD_PERIODS, int(FOLD_SHARE * (len(ticks) + missing))):
-                gaps[gaps.argmax()] = self.step
+        if allow_folds and len(gaps):
+            least = max(FOLD_PERIODS, int(FOLD_SHARE * (np.ptp(ticks) / self.step + 1)))
+            gaps[(gaps % self.step == 0) & (gaps > least * self.step)] = self.step
         if (gaps == self.step).all():
             return
         at = int((gaps != self.step).argmax())

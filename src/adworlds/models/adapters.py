@@ -1,6 +1,6 @@
 """Other people's models under the contract: a scikit-learn regressor, or a plain function of a dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
@@ -23,11 +23,13 @@ MOST_PADDING = 1000
 class WrapsResponse(Protocol):
     """An estimator whose fit is a response already, as `MediaMixModel`'s is."""
 
+    def predicts_by_its_response(self) -> bool: ...
+
     def fitted_response(self) -> RowWise: ...
 
     def inputs_of(self, X: pd.DataFrame) -> Array: ...
 
-    def response_to(self, data: Dataset) -> Response:
+    def response_to(self, data: Dataset) -> RowWise:
         """The same model, fitted to a dataset, whose plans and tables it then answers for."""
 
 
@@ -36,6 +38,15 @@ def unwrapped(estimator: Any) -> Any:
     if len(getattr(estimator, "steps", ())) == 1:
         return unwrapped(estimator[0])
     return unwrapped(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator
+
+
+def splits_of(estimator: Any) -> Iterator[tuple[Any, Any]]:
+    """Each way to cut a pipeline into its first steps and the rest, shortest first. Anything else has none."""
+    if hasattr(estimator, "steps"):
+        *first, (_, last) = estimator.steps
+        steps = [step for _, step in first + getattr(last, "steps", [("", last)])]
+        flat = type(estimator)([(f"step{place}", step) for place, step in enumerate(steps)])
+        yield from ((flat[:count], unwrapped(flat[count:])) for count in range(1, len(flat)))
 
 
 def reads_series(predict: Predict, table: pd.DataFrame) -> bool:
@@ -54,6 +65,11 @@ def _predicted(predict: Predict, table: pd.DataFrame) -> Array:
     if found.size != len(table):
         raise InputError(f"the model gave {found.size:,} predictions for {len(table):,} rows")
     return found.reshape(-1)
+
+
+@runtime_checkable
+class HasCarrier(Protocol):
+    carrier: Response
 
 
 class RowFit(RowWise):
@@ -77,12 +93,20 @@ class RegressorFit(RowFit):
 
 
 class SeriesFit:
-    """A prediction function that reads its rows as a series. It sees one plan at a time, in time order."""
+    """A prediction function that reads its rows as a series. It sees one plan at a time, in time order.
 
-    def __init__(self, predict: Predict, data: Dataset) -> None:
+    `carrier` is the response from which its carry-over is best read.
+    """
+
+    def __init__(self, predict: Predict, data: Dataset, carrier: Response | None = None) -> None:
+        self.carrier = carrier or self
         self.function, self.data, self.channels, self.spend = predict, data, data.channels, data.spend
         self._X, self._padding = data.X, min(len(data.table), MOST_PADDING)
         self._today = _predicted(predict, self._X)
+        if not np.isfinite(self._today).all():
+            raise InputError(
+                f"the model's prediction for row {np.isfinite(self._today).argmin()} is not finite"
+            )
 
     def predict(self, table: pd.DataFrame) -> Array:
         return _predicted(self.function, self.data.frame(table))
@@ -97,7 +121,12 @@ class SeriesFit:
             level, spend = self.spend.mean(axis=0, keepdims=True), matrix[:, : len(self.channels)]
             spend[:] = level if plans.window else both[place : place + 1].applied(level)[0]
             spend[own] = both[place : place + 1].applied(self.spend)[0]
-            changes[place] = _predicted(self.function, pd.DataFrame(matrix, index, self._X.columns))
+            try:
+                changes[place] = _predicted(self.function, pd.DataFrame(matrix, index, self._X.columns))
+            except ValueError as error:
+                raise InputError(
+                    f"the model must predict a longer table, with other spend: {error}"
+                ) from None
         changes = changes[1:] - changes[0]
         changes[:, own.stop - 1] += changes[:, own.stop :].sum(axis=1)
         return self._today + changes[:, own]
@@ -112,6 +141,22 @@ class SeriesFit:
                 [first + pd.DateOffset(months=k) for k in places.tolist()], name=self._X.index.name
             )
         return (first + pd.to_timedelta(places * spacing.step, "D")).rename(self._X.index.name)
+
+
+def _carrier(estimator: Any, data: Dataset) -> Response | None:
+    """The sum of what a pipeline's first steps make, if they carry spend over and keep one column for each.
+
+    Trees that come after them would blur the impulse response.
+    """
+    for first, _ in splits_of(estimator):
+        if np.shape(first.transform(data.X)) == data.X.shape:
+
+            def total(X: pd.DataFrame, first: Any = first) -> Array:
+                return np.asarray(first.transform(X).sum(axis=1), dtype=float)
+
+            if reads_series(total, data.X):
+                return SeriesFit(total, data)
+    return None
 
 
 @dataclass(frozen=True)
@@ -136,15 +181,17 @@ class Adapted:
             if tuple(fitted.channels) != data.channels:
                 raise InputError(f"the model's response should have the channels {', '.join(data.channels)}")
             return fitted
-        if isinstance(inner := unwrapped(fitted), WrapsResponse):
-            return inner.response_to(data)
         predict = fitted.predict if isinstance(fitted, Predicts) else fitted
         if not callable(predict):
             raise InputError(
                 f"the model should return a function from a table to predictions, not {fitted!r:.40}"
             )
+        same = inner.response_to(data) if isinstance(inner := unwrapped(fitted), WrapsResponse) else None
+        # It may have been fitted to other rows, or to another outcome.
+        if same and np.allclose(same.predict(data.table), predict(data.X), rtol=1e-7):
+            return same
         if reads_series(predict, data.X):
-            return SeriesFit(predict, data)
+            return SeriesFit(predict, data, _carrier(inner, data))
         return RegressorFit(fitted, Inputs.of(data)) if is_regressor else RowFit(predict, Inputs.of(data))
 
 

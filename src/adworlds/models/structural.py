@@ -128,14 +128,19 @@ def _node_fit(data: Dataset, node: str, levers: tuple[str, ...]) -> Regression |
     if not (parents := observed_parents(data.graph, node)):
         raise FitError(f"no observed node causes {node}")
     target, form = data.values(node), replace(Form.of(data, node, parents, levers), carryover=True)
-    linear = Regression(Inputs.of(data, data.columns(parents, parents), levers), target, Gaussian())
+    # The first rows lack their lagged parents, and would pass for carry-in.
+    rows = slice(
+        max((max(timing.lags) for each, timing in parents.items() if each not in data.channels), default=0),
+        None,
+    )
+    linear = Regression(Inputs.of(data, data.columns(parents, parents), levers), target, Gaussian(), rows)
     if not form.channels or np.ptp(target) == 0:
         return linear
-    mix = MediaMixFit(data, form)
+    mix = MediaMixFit(data, form, rows)
     if any(parents[channel].carries for channel in form.channels):
         return mix
     residuals = target - linear.evaluate(linear.inputs.matrix)
-    return mix if mix.criterion < bic(residuals, len(linear.coefficients)) else linear
+    return mix if mix.criterion < bic(residuals[rows], len(linear.coefficients)) else linear
 
 
 def graph(data: Dataset) -> StructuralFit[Any]:

@@ -9,6 +9,7 @@ import numpy as np
 from adworlds.arrays import Array, Indices
 from adworlds.data.dataset import Dataset
 from adworlds.errors import NoAnswer
+from adworlds.models.adapters import HasCarrier
 from adworlds.models.fit import RowWise
 from adworlds.readings.smoothing import Smooth, smooth
 from adworlds.response.carry_over import Additive, CarryOver
@@ -20,7 +21,7 @@ from adworlds.shapley.zero_spend import zero_spend_game
 from adworlds.world.world import World
 
 BACKGROUND_ROWS = 24
-IMPULSES = 16
+IMPULSES = 48
 # An impulse is this share of a channel's mean spend: enough for a tree to feel, and too little to saturate.
 IMPULSE = 0.25
 
@@ -34,8 +35,8 @@ class View:
 
     explained: Indices | slice = slice(None)
 
-    def __init__(self, response: Response, data: Dataset) -> None:
-        self.response, self.data, self.graph = response, data, data.graph
+    def __init__(self, response: Response, data: Dataset, carrier: Response | None = None) -> None:
+        self.response, self.data, self.graph, self._carrier = response, data, data.graph, carrier or response
         self._values: dict[str, Array] = {}
         self._plots: dict[str | None, list[Smooth]] = {}
         self._read: dict[object, Response] = {}
@@ -76,7 +77,7 @@ class View:
     @cached_property
     def carry_over(self) -> CarryOver:
         """From the impulse response: the mean change in outcome at each lag after one period of more spend."""
-        response, (count, width) = self.response, self.response.spend.shape
+        response, (count, width) = self._carrier, self.response.spend.shape
         changes, sizes = np.zeros((width, count)), IMPULSE * np.abs(response.spend).mean(axis=0)
         for row in np.linspace(0, count // 2, IMPULSES).astype(int):
             plans = Plans(np.ones((width, width)), np.diag(sizes), Window(np.arange(count) == row))
@@ -161,6 +162,6 @@ class TrueView(View):
 
 def view_of(fit: Response, data: Dataset, response: Response | None = None) -> View:
     """The fullest view that a fit allows. `response` is the fit with bootstrap errors, if it has them."""
-    return (
-        RowWiseView(fit, response or fit, data) if isinstance(fit, RowWise) else View(response or fit, data)
-    )
+    if isinstance(fit, RowWise):
+        return RowWiseView(fit, response or fit, data)
+    return View(response or fit, data, fit.carrier if isinstance(fit, HasCarrier) else None)

@@ -54,7 +54,8 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class CarryOver:
-    """Column j of `values` (rows × columns) is Σ weights[j][k] × spend[t − k, j], within each of `series`.
+    """`values` (rows × columns) are linear in `spend`: one more unit adds weights[j][k] to column j, k periods
+    later, within each of `series`.
 
     After the table, spend goes on at its series' mean.
     """

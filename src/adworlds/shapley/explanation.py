@@ -144,7 +144,7 @@ def attribute(
 
     subject = subject_of(model, X, background, players)
     # A step need not turn no spend into zero, so values from zero spend go through all the steps.
-    if subject.reads_series and kind not in ("zero_spend", "tree_path"):
+    if subject.reads_series and kind != "zero_spend":
         subject = after_its_steps(model, subject, background, players)
     if subject.reads_series and kind not in ("zero_spend", "interventional"):
         raise NoAnswer(

@@ -98,8 +98,9 @@ def _of_scikit_learn(model: Any, columns: Encoding) -> Predictor:
 
         return call
 
-    wraps_another = hasattr(model, "steps") or hasattr(model, "estimator")
-    if not wraps_another and getattr(model, "is_categorical_", None) is None:
+    wraps_another = any(hasattr(model, name) for name in ("steps", "estimator", "regressor"))
+    is_library = type(model).__module__.startswith("sklearn")
+    if is_library and not wraps_another and getattr(model, "is_categorical_", None) is None:
         columns.refuse_labels("the model takes numbers")
     classifies = hasattr(model, "classes_")
     if classifies and len(model.classes_) != 2:

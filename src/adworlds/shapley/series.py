@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from adworlds.arrays import Array, Flags
-from adworlds.models.adapters import unwrapped
+from adworlds.models.adapters import splits_of, unwrapped
 from adworlds.shapley.columns import Encoding, Grouping, Players
 from adworlds.shapley.game import Game, Solution, averaged, solve
 from adworlds.shapley.predictor import column_names
@@ -27,10 +27,9 @@ def after_its_steps(model: Any, subject: Subject, background: Any, grouping: Gro
         (encodings[0], subject.rows),
         (encodings[subject.background is not subject.rows], subject.background),
     ]
-    for count in range(1, len(getattr(pipeline, "steps", ()))):
-        steps, rest = pipeline[:count], unwrapped(pipeline[count:])
+    for steps, rest in splits_of(pipeline):
         try:
-            sources = _sources(steps, *max(tables, key=lambda table: len(table[1])))
+            sources = _sources(steps, tables)
             made = [_made(steps, *table) for table in tables]
             rows, others = (pd.DataFrame(each, columns=column_names(rest, each)) for each in made)
             inner = subject_of(rest, rows, others, None)
@@ -47,17 +46,26 @@ def _made(steps: Any, columns: Encoding, matrix: Array) -> Array:
     return np.asarray(found.toarray() if issparse(found) else found, dtype=float)
 
 
-def _sources(steps: Any, columns: Encoding, matrix: Array) -> list[int] | None:
-    """The one column that each made column changes with, found by shuffling each; None if some has two."""
-    before, order = _made(steps, columns, matrix), np.random.default_rng(0).permutation(len(matrix))
+def _sources(steps: Any, tables: list[tuple[Encoding, Array]]) -> list[int] | None:
+    """The one column that each made column changes with, found by drawing each afresh; None if some has two.
+
+    One that changes with none is a constant, and gets no credit whichever column it counts as.
+    """
+    (columns, matrix), pool = (
+        max(tables, key=lambda table: len(table[1])),
+        np.vstack([each for _, each in tables]),
+    )
+    before, drawn = _made(steps, columns, matrix), np.random.default_rng(0).permutation(pool)[: len(matrix)]
     after = (
-        _made(steps, columns, np.where(own, matrix[order], matrix))
-        for own in np.eye(matrix.shape[1], dtype=bool)
+        _made(steps, columns, np.where(own, drawn, matrix)) for own in np.eye(matrix.shape[1], dtype=bool)
     )
     changes = np.array(
         [~np.isclose(each, before, rtol=1e-9, atol=0, equal_nan=True).all(axis=0) for each in after]
     )
-    return changes.argmax(axis=0).tolist() if (changes.sum(axis=0) == 1).all() else None
+    is_constant = np.ptp(np.vstack([_made(steps, *table) for table in tables]), axis=0) <= 1e-9 * np.abs(
+        before
+    ).max(axis=0)
+    return changes.argmax(axis=0).tolist() if ((changes.sum(axis=0) == 1) | is_constant).all() else None
 
 
 def _joined(outer: Subject, inner: Subject, sources: list[str], grouping: Grouping) -> Subject:

@@ -37,7 +37,8 @@ def subject_of(model: Any, X: Any, background: Any, grouping: Grouping) -> Subje
     inner = unwrapped(model)
     # Asking for the names also refuses what is no model, or is not fitted.
     names = () if isinstance(model, RowWise) else column_names(model, X)
-    fit = inner.fitted_response() if isinstance(inner, WrapsResponse) else model
+    is_ours = isinstance(inner, WrapsResponse) and inner.predicts_by_its_response()
+    fit = inner.fitted_response() if is_ours else model
     if isinstance(fit, RowWise):
         inputs = _columns_of(fit)
         columns, nodes = Encoding(tuple(each.name for each in inputs)), tuple(each.node for each in inputs)

@@ -21,15 +21,13 @@ _KEPT_PERIODS = 10_000
 class Evaluator:
     """Evaluates equations on one set of draws, which it keeps if plans will need them again.
 
-    `work` estimates the nanoseconds spent. Unlike a timer, it is the same in every run. `events` has, for each
-    term that jumps at random, the sum of its chances and the number of values, by node and the call's id.
+    `work` estimates the nanoseconds spent. Unlike a timer, it is the same in every run.
     """
 
     def __init__(self, clock: Clock, noise: Noise, keep_draws: bool) -> None:
         self.clock, self.noise, self.work = clock, noise, 0
         # With the draws, it keeps the first value of each lag or adstock of a node.
         self.carried: dict[Call, Array] = {}
-        self.events: dict[tuple[str, int], tuple[Call, Array]] = {}
         self._draws: dict[tuple[str, int], Array] | None = {} if keep_draws else None
 
     def draws(self, node: str, call: Call) -> Array:
@@ -46,16 +44,7 @@ class Evaluator:
         expression.check(arguments)
         value = self._applied(node, expression, arguments)
         self.work += value.size * (1 if expression.averaged else expression.function.cost)
-        if expression.function.jumps and value.ndim > 1:
-            self.count(node, expression, arguments, value)
         return value
-
-    def count(self, node: str, call: Call, arguments: list[Any], value: Array) -> None:
-        """A comparison's chance is its value. Only a batch of several replicates is taken for a mean."""
-        if not call.averaged and value.shape[-2] > 1:
-            chance = np.minimum(arguments[0], 1) if call.function.kind == "noise" else value
-            seen = self.events.setdefault((node, id(call)), (call, np.zeros(2)))[1]
-            seen += np.mean(chance) * value.size, value.size
 
     def over_time(self, value: Any) -> Array:
         """The value with a replicate axis and a full time axis, even if it is a constant."""

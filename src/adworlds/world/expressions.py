@@ -81,6 +81,25 @@ def calls(expression: Expression, kind: str) -> list[Call]:
     return [part for part in parts(expression) if isinstance(part, Call) and part.function.kind == kind]
 
 
+def jumps(expression: Expression) -> list[Call]:
+    """The terms that are events, and are not replaced by their mean."""
+    return [
+        part
+        for part in parts(expression)
+        if isinstance(part, Call) and part.function.jumps and not part.averaged
+    ]
+
+
+def replaced(expression: Expression, node: str, values: Mapping[tuple[str, Call], np.float64]) -> Expression:
+    """A node's equation, with these values in place of some of its terms."""
+    if not isinstance(expression, Call):
+        return expression
+    inner = replace(
+        expression, arguments=tuple(replaced(each, node, values) for each in expression.arguments)
+    )
+    return values.get((node, expression), inner)
+
+
 def causes(expression: Expression) -> dict[str, Timing]:
     """Each node that the expression reads, and when."""
     if not isinstance(expression, Call):

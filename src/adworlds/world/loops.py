@@ -90,10 +90,7 @@ class _Loop:
             arguments = [step(t) for step in steps]
             if not self.rehearsing:
                 expression.check(arguments)
-            value = expression.apply(arguments, draws(t))
-            if expression.function.jumps and not self.rehearsing:
-                self.evaluator.count(node, expression, arguments, np.reshape(value, (-1, 1)))
-            return value
+            return expression.apply(arguments, draws(t))
 
         return applied
 

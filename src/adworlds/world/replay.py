@@ -36,7 +36,7 @@ class Replayer(Evaluator):
 
     def __init__(self, evaluator: Evaluator, today: Mapping[str, Array]) -> None:
         super().__init__(evaluator.clock, evaluator.noise, keep_draws=True)
-        self._draws, self.work, self.events = evaluator._draws, evaluator.work, evaluator.events
+        self._draws, self.work = evaluator._draws, evaluator.work
         self._today, self._carried_today = today, evaluator.carried
         self._last: dict[int, tuple[Call, list[Array], Any]] = {}
         self._parts: dict[tuple[Call | str, Window | None], Parts] = {}

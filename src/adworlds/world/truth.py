@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,8 +16,8 @@ from adworlds.response.estimands import DEFAULT_STEP, Contrast, change, plan_pai
 from adworlds.response.optimiser import best_budget
 from adworlds.response.plans import Plans
 from adworlds.world.clock import Clock
-from adworlds.world.expressions import Call, calls
-from adworlds.world.simulation import WorldResponse
+from adworlds.world.expressions import jumps, replaced
+from adworlds.world.simulation import Mechanism, WorldResponse
 from adworlds.world.world import World
 
 RELATIVE_ERROR = 0.002
@@ -29,13 +31,12 @@ _ENOUGH_GROUPS, _FEWEST_GROUPS = 32, 4
 # About five seconds, in the evaluator's units. Past it, the truth stands as precise as it has become.
 _MAX_WORK = 4e9
 _WORK_A_NUMBER = 10
-# A nudge in spend changes only some of an event's outcomes, so many must be seen.
-_ENOUGH_EVENTS, _FEWEST_EVENTS = 1000, 30
-Events = dict[tuple[str, int], tuple[Call, Array]]
-
-
-class TooRare(InputError):
-    """An event that may matter hardly ever comes up, so no mean can be trusted."""
+# An event is rare in under this share of periods.
+_RARE = 0.01
+# No best budget is given if one rare event could be worth this share of all the spend that is searched on.
+_TELLING = 0.05
+# However short its table, a response has at most this many periods in all for each row that was asked for.
+_PERIODS_A_ROW = 10
 
 
 @dataclass(frozen=True)
@@ -71,19 +72,47 @@ def _spend_by_group(response: WorldResponse, world: World) -> Array:
     return np.where(np.abs(spend) < 1e-12 * size[:, None], 0, spend)
 
 
+@lru_cache(maxsize=4)
+def _largest_jump(world: World) -> float:
+    """The most that one rare event could add to the outcome or take from it, found by forcing each, and all at once.
+
+    A simulation that has met such an event a few times, or never, would not show that in its SE.
+    """
+    mechanism, today = world.mechanism.averaged, Plans.scaling(np.ones(len(world.channels)))
+    equations = {node: mechanism.equations.get(node) for node in mechanism.needed_today}
+    equations[world.outcome] = mechanism.mean_outcome
+    events = [(node, call) for node, equation in equations.items() for call in jumps(equation)]
+    if not events:
+        return 0.0
+    response, rare, sizes = _batch(world, 0), {}, [0.0]
+    for node, call in events:
+        with np.errstate(all="ignore"):
+            happens = np.asarray(response.evaluator.value(node, call, response.today)) != 0
+        if happens.size > response.shape[1] and min(happens.mean(), 1 - happens.mean()) < _RARE:
+            rare[node, call] = np.float64(happens.mean() < 0.5)
+    for forced in [*({event: value} for event, value in rare.items()), rare] if rare else ():
+        changed = {node: replaced(each, node, forced) for node, each in mechanism.equations.items()}
+        # An event that breaks the equations is one that they guard against, and so cannot happen.
+        with suppress(InputError):
+            other = WorldResponse(
+                Mechanism(changed, world.graph), response.evaluator.clock, response.evaluator.noise
+            )
+            sizes.append(abs(other.means(today) - response.means(today))[0])
+    return max(sizes)
+
+
 def _true_ratios(
     world: World,
     totals: Callable[[WorldResponse], tuple[Array, Array]],
     floor: Array | float,
-    has_plans: bool = True,
+    jump: float = 0,
 ) -> Truth:
     """E[top] / E[bottom], where `totals` gives each as quantities × groups.
 
-    Replicates are added until each SE is under RELATIVE_ERROR of its value, or under `floor`; and until
-    every event has come up often enough for that SE to know of it.
+    Replicates are added until each SE is under RELATIVE_ERROR of its value, or under `floor`. The SE
+    allows for one more event that moves the top by `jump`, wherever that is over the floor.
     """
     batches: list[Array] = []
-    events: Events = {}
     groups, work, next_look = 0, 0, float(_ENOUGH_GROUPS)
     while True:
         response = _batch(world, len(batches))
@@ -91,39 +120,20 @@ def _true_ratios(
             batches.append(np.array(totals(response)))
         groups += batches[-1].shape[2]
         work += response.evaluator.work + _WORK_A_NUMBER * batches[-1].shape[1] * len(response.spend)
-        for key, (call, seen) in response.evaluator.events.items() if has_plans else ():
-            events[key] = call, seen + events.get(key, (call, 0))[1]
-        count, node, is_drawn = _rarest(events, len(batches) * len(response.spend))
-        # A comparison that has never changed is most likely one that cannot.
-        exhausted = work > _MAX_WORK / (1 if count or is_drawn else 10) and groups >= _FEWEST_GROUPS
+        exhausted = work > _MAX_WORK and groups >= _FEWEST_GROUPS
         if groups < next_look and not exhausted:
             continue
-        value, mcse = _ratio(*np.concatenate(batches, axis=2))
-        is_precise = not (mcse > np.maximum(RELATIVE_ERROR * np.abs(value), floor)).any()
-        if is_precise and count >= _ENOUGH_EVENTS:
+        top, bottom = np.concatenate(batches, axis=2)
+        value, mcse = _ratio(top, bottom)
+        with np.errstate(all="ignore"):
+            one_more = jump / np.abs(len(batches) * len(response.spend) * bottom.mean(axis=1))
+        mcse = np.where(one_more > floor, np.hypot(mcse, one_more), mcse)
+        if not (mcse > np.maximum(RELATIVE_ERROR * np.abs(value), floor)).any():
             return Truth(value, mcse)
-        if exhausted and count < _FEWEST_EVENTS:
-            if is_drawn:
-                raise TooRare(
-                    f"an event in node {node!r} is too rare to simulate; give its expected value instead"
-                )
-            note = f"a comparison in node {node!r} hardly ever changes, and the truth leaves out what it might do"
-            return Truth(value, mcse, (f"{world.path}: {note}",))
         if exhausted:
             note = f"the truth is less precise than {RELATIVE_ERROR:.1%}; see its Monte Carlo SE"
-            return Truth(value, mcse, () if is_precise else (f"{world.path}: {note}",))
+            return Truth(value, mcse, (f"{world.path}: {note}",))
         next_look = 1.2 * groups
-
-
-def _rarest(events: Events, rows: int) -> tuple[float, str, bool]:
-    """How often the rarest event comes up in so many rows, its node, and whether it draws noise of its own."""
-    found = [(math.inf, "", False)]
-    for (node, _), (call, (chances, values)) in events.items():
-        count = rows * min(chances, values - chances) / values
-        # A chance of exactly 0 or 1 is no event.
-        if count > 1e-9 or call.function.kind != "noise":
-            found.append((count, node, bool(calls(call, "noise"))))
-    return min(found, key=lambda each: (not each[2] or each[0] >= _FEWEST_EVENTS, each[0]))
 
 
 def _ratio(top: Array, bottom: Array) -> tuple[Array, Array]:
@@ -143,7 +153,7 @@ def expected_spend(world: World) -> Array:
         spend = _spend_by_group(response, world)
         return spend, np.ones_like(spend)
 
-    return _true_ratios(world, totals, 0.005 * _batch(world, 0).spend.std(axis=0), has_plans=False).value
+    return _true_ratios(world, totals, 0.005 * _batch(world, 0).spend.std(axis=0)).value
 
 
 def steps(world: World) -> dict[str, float]:
@@ -186,11 +196,7 @@ def true_effects(world: World, wanted: Sequence[Contrast]) -> Truth:
         hint = "; give the world a `step`" if wanted[index].estimand == "ate" else ""
         return f"the channel's mean spend is 0{hint}"
 
-    try:
-        truth = _true_ratios(world, totals, ABSOLUTE_ERROR / world.settings.margin)
-    except TooRare as error:
-        unknown = np.full(len(wanted), np.nan)
-        return Truth(unknown, unknown, (f"{world.path}: the true effects are undefined: {error}",))
+    truth = _true_ratios(world, totals, ABSOLUTE_ERROR / world.settings.margin, _largest_jump(world))
     notes = [
         f"{world.path}: the {wanted[index].estimand} of {wanted[index].channel} is undefined: {fault(index)}"
         for index in np.flatnonzero(np.isnan(truth.value)).tolist()
@@ -210,7 +216,9 @@ def true_curve(world: World, channel: str, grid: Array) -> Truth:
         lift = from_middle(_by_group(curves(response, channel, grid).ice, world))
         return lift, np.ones_like(lift)
 
-    return _true_ratios(world, totals, ABSOLUTE_ERROR / world.settings.margin * np.ptp(grid))
+    return _true_ratios(
+        world, totals, ABSOLUTE_ERROR / world.settings.margin * np.ptp(grid), _largest_jump(world)
+    )
 
 
 # Near the best budget profit is flat, so an error in its place costs only that error squared.
@@ -219,20 +227,19 @@ SEARCH_ROWS = 20_000
 
 def fresh_response(world: World, rows: int, purpose: str, seed: int = 0) -> WorldResponse:
     """The true response on about this many rows, apart from any sample."""
-    pairs = max(1, round(rows / (2 * world.averaging_clock.periods)))
+    clock = world.averaging_clock
+    pairs = max(1, round(rows / (2 * max(clock.periods, clock.length / _PERIODS_A_ROW))))
     return world.mirrored_response(seed, 0, pairs, purpose)
 
 
 def best_budgets(world: World, rows: int = SEARCH_ROWS) -> dict[str, Array]:
     """The most profitable multipliers, for each problem."""
     response, settings = fresh_response(world, rows, "truth"), world.settings
-    moved = set().union(*world.mechanism.follows.values()) - {*world.channels}
-    # The outcome's own events are counted only once it is evaluated.
-    response.means(Plans.scaling(np.ones(len(world.channels))))
-    events = {key: each for key, each in response.evaluator.events.items() if key[0] in moved}
-    count, node, is_drawn = _rarest(events, SEARCH_ROWS)
-    if is_drawn and count < _FEWEST_EVENTS:
-        raise TooRare(f"{world.path}: spend moves an event in node {node!r} that is too rare to simulate")
+    if (
+        settings.margin * _largest_jump(world)
+        > _TELLING * SEARCH_ROWS * np.abs(response.spend).mean(axis=0).sum()
+    ):
+        raise InputError(f"{world.path}: the outcome rests on an event that is too rare to simulate")
     with within(f"{world.path}: within its bounds"):
         return {
             name: best_budget(response, Problem.of(name, response, settings.bounds, settings.margin))

@@ -1,5 +1,6 @@
 """How early a world must start for its start to leave no trace, and how long it must go on for a plan's to fade."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import networkx as nx
@@ -33,7 +34,7 @@ def longest_memory(mechanism: Mechanism) -> int:
 
 
 def tail_for(mechanism: Mechanism, warmup: int) -> int:
-    """The periods that spend takes to fade from the outcome. Through a loop, that is as long as the warm-up."""
+    """The periods that spend takes to fade from the outcome. A loop gets as long as it took to forget its start."""
     graph = mechanism.graph
     between, reaches = (
         graph.levered.subgraph([*graph.mediators, graph.outcome]),
@@ -53,15 +54,16 @@ def warmup_for(mechanism: Mechanism, clock: Clock) -> int:
         return warmup
     # What reads a loop through a lag or an adstock remembers the start for longer than the loop does.
     watched = [*graph.in_order(graph.looped), *graph.in_order(downstream(graph.arrows, graph.looped))]
-    # A plan cuts a loop through a channel, and what is left of it may forget more slowly.
-    cut = not graph.looped.isdisjoint(graph.channels) and not nx.is_directed_acyclic_graph(graph.levered)
+    # A plan cuts a loop through a channel, and what is left of it may forget more slowly. Any other loop may
+    # start at its own level by chance, and only another spend shows how slowly it forgets.
+    is_cut = not graph.looped.isdisjoint(graph.channels)
 
     def started(early: int) -> list[Values]:
         evaluator = Evaluator(replace(clock, periods=1, warmup=early), Noise(0, range(4), "warm-up"), False)
         runs = [mechanism.run(evaluator, mechanism.equations)]
-        if cut:
+        if not nx.is_directed_acyclic_graph(graph.levered):
             plan = {channel: 0.95 * runs[0][channel] for channel in graph.channels}
-            with within("with spend held at 95%"):
+            with within("with spend held at 95%") if is_cut else suppress(InputError):
                 runs.append(mechanism.run(evaluator, mechanism.equations, plan))
         return runs
 
@@ -71,7 +73,7 @@ def warmup_for(mechanism: Mechanism, clock: Clock) -> int:
         early = started(2 * warmup)
         remembering = [
             node
-            for one, other in zip(late, early, strict=True)
+            for one, other in zip(late, early, strict=False)
             for node in watched
             if not _agree(one[node], other[node], warmup // 4)
         ]

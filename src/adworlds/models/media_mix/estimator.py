@@ -101,6 +101,10 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         self.shapes_ = shape_table(self.fit_)
         return self
 
+    def predicts_by_its_response(self) -> bool:
+        """False for a subclass that predicts in a way of its own."""
+        return type(self).predict is MediaMixModel.predict
+
     def fitted_response(self) -> MediaMixFit:
         """`fit_`, for `compare` and `explain`."""
         check_is_fitted(self)
@@ -279,7 +283,7 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         if self.spacing_:
             for code, own in table[date].groupby(table[group]) if group else [(0, table[date])]:
                 with within(self.groups_[code]) if group else nullcontext():
-                    self.spacing_.check(own, allow_fold=True)
+                    self.spacing_.check(own, allow_folds=True)
         # Rows without dates are placed in time by an index of whole numbers.
         order = table.index.to_numpy()
         return table.set_axis(X.index[order]) if X.index.dtype.kind in "iu" else table, order
