@@ -67,8 +67,6 @@ class Mirrored(Noise):
     def draw(self, node: str, place: int, method: str, clock: Clock) -> Array:
         fill = self._streams(node, place, method)("batch", self.replicates[0])
         draws = np.empty((len(self.replicates), clock.length))
-        # The tail comes last, so that its length changes no other draw.
-        for part in np.split(draws[::2], [clock.rows.stop], axis=1):
-            part[:] = fill(part.shape)
+        draws[::2] = fill(draws[::2].shape)
         np.subtract(0 if method == "standard_normal" else 1, draws[::2], out=draws[1::2])
         return draws

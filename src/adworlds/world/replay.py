@@ -23,7 +23,7 @@ class _Move(NamedTuple):
     def of(self, parts: Parts) -> Array:
         rest, moved, unit = parts
         planned = self.scale * moved
-        planned += rest + self.shift * unit if np.any(self.shift) else rest
+        planned += rest if self.shift is None else rest + self.shift * unit
         return planned
 
 
@@ -45,10 +45,11 @@ class Replayer(Evaluator):
     def spend(self, channel: str, scales: list[float], shifts: list[float], window: Window | None) -> Array:
         """The channel under each plan. While every plan treats it alike, it stays one and the same array."""
         today, last = self._today[channel], self._moves.get(channel)
-        move = _Move(scales[0], shifts[0], window)
+        move = _Move(scales[0], shifts[0] or None, window)
         if len(set(scales)) > 1 or len(set(shifts)) > 1:
-            move = _Move(np.reshape(scales, (-1, 1, 1)), np.reshape(shifts, (-1, 1, 1)), window)
-        elif (move.scale, move.shift) == (1, 0):
+            scale, shift = np.array([scales, shifts])[..., None, None]
+            move = _Move(scale, shift if any(shifts) else None, window)
+        elif (move.scale, move.shift) == (1, None):
             return today
         elif last and last[1].ndim < 3 and move == last[0]:
             return last[1]

@@ -123,15 +123,13 @@ class WorldResponse:
         return found.reshape(len(plans), -1)
 
     def means(self, plans: Plans) -> Array:
-        clock = self.evaluator.clock
-        followed, later = (
-            (slice(clock.warmup, None), self._tail_today.mean()) if plans.window else (clock.rows, 0)
-        )
-        totals = [
-            np.broadcast_to(self._outcome(batch)[..., followed].sum(axis=-1).mean(axis=-1), len(batch))
-            for batch in plans.batches(math.prod(self.shape))
-        ]
-        return (np.concatenate(totals) - later) / clock.periods
+        clock, found, done = self.evaluator.clock, np.empty(len(plans)), 0
+        followed = slice(clock.warmup, None) if plans.window else clock.rows
+        for batch in plans.batches(math.prod(self.shape)):
+            values = self._outcome(batch)[..., followed]
+            found[done : (done := done + len(batch))] = np.einsum("...rt->...", values) / values.shape[-2]
+        later = self._tail_today.sum() / len(self._tail_today) if plans.window else 0
+        return (found - later) / clock.periods
 
     def exposure(self, channel: str) -> tuple[Array, Array]:
         """The channel's adstock and its weights, as the first equation on a path to the outcome has it."""

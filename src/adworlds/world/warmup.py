@@ -1,5 +1,6 @@
 """How early a world must start for its start to leave no trace, and how long it must go on for a plan's to fade."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from adworlds.graph.causal import downstream, stages
 from adworlds.transforms import fading
 from adworlds.world.clock import Clock
 from adworlds.world.evaluation import Evaluator
-from adworlds.world.expressions import reach, reach_of, weights_of
+from adworlds.world.expressions import Call, reach, reach_of, weights_of
 from adworlds.world.loops import REHEARSAL
 from adworlds.world.noise import Noise
 from adworlds.world.simulation import Mechanism, Values
@@ -19,12 +20,16 @@ from adworlds.world.simulation import Mechanism, Values
 MAX_WARMUP = 10_000
 
 
-def longest_memory(mechanism: Mechanism) -> int:
+def fading_of(call: Call) -> int:
+    return fading(weights_of(call))
+
+
+def longest_memory(mechanism: Mechanism, periods: Callable[[Call], int] = reach_of) -> int:
     """The periods in the longest chain of lags and adstocks, which is refused past the limit."""
     reaches = dict.fromkeys(["", *mechanism.graph.arrows], 0)
     for stage in stages(mechanism.graph.arrows):
         for node in stage:
-            reaches[node] = reach(mechanism.equations.get(node), reaches, reach_of) or 0
+            reaches[node] = reach(mechanism.equations.get(node), reaches, periods) or 0
             if reaches[node] > MAX_WARMUP:
                 raise InputError(
                     f"node {node!r}: remembers {reaches[node]:,} periods, and the limit is {MAX_WARMUP:,}; "
@@ -43,7 +48,7 @@ def tail_for(mechanism: Mechanism, warmup: int) -> int:
     if not nx.is_directed_acyclic_graph(between):
         return warmup
     for node in nx.topological_sort(between):
-        reaches[node] = reach(mechanism.equations[node], reaches, lambda call: fading(weights_of(call))) or 0
+        reaches[node] = reach(mechanism.equations[node], reaches, fading_of) or 0
     return reaches[graph.outcome]
 
 

@@ -20,7 +20,7 @@ from adworlds.world.expressions import calls
 from adworlds.world.file import WorldSettings, mechanism_of, read_world
 from adworlds.world.noise import Mirrored, Noise
 from adworlds.world.simulation import WorldResponse
-from adworlds.world.warmup import tail_for, warmup_for
+from adworlds.world.warmup import fading_of, longest_memory, tail_for, warmup_for
 
 
 class World:
@@ -68,6 +68,9 @@ class World:
         """The clock for expectations. Without a calendar, the number of periods matters only through the
         carry-over at the table's two ends, so a long table is cut short, to have many replicates."""
         clock = self.planning_clock
+        if not self.graph.looped:
+            # A mean needs the start forgotten only as well as the tail is followed.
+            clock = replace(clock, warmup=longest_memory(self.mechanism, fading_of))
         if any(calls(equation, "calendar") for equation in self.mechanism.equations.values()):
             return clock
         if clock.tail:
