@@ -36,19 +36,18 @@ centre marginal returns on break-even, which favours the workflow.
   caption: [The workflow's targets, set before the full run. Identified worlds; judged on point estimates.],
 ) <targets>
 
-#let rival(problem) = rows("budgets.ratios", model: "xgboost", problem: problem).at(0, default: (reading: none)).reading
 #let unguarded(..more) = direct("recommended", ..more)
 #finding(..PROBLEMS.map(problem => every((targets(problem).ratio, targets(problem).harm))), targets("free").cells, targets("fixed").cells == false)[
   The workflow met its first and third targets, and missed the second under a fixed total
 ] (@targets). It missed in #listing(misses.map(missed-cell)). Its gain over keeping the budget is clear of Monte Carlo
 error in #every-cell.filter(row => below(cell-in(row, "against_keeping"), 0) == true).len() of the #every-cell.len() cases.
 
-#finding(..PROBLEMS.map(problem => at-most(0.5, ratio("xgboost_tuned", problem))), rival("fixed") == "shap_mean")[
-  The first target is a low bar. Under a fixed total, default XGBoost's best SHAP reading is the one that changes
+#finding(..PROBLEMS.map(problem => at-most(0.5, ratio("xgboost_tuned", problem))), below(slope("xgboost", problem: "fixed", of: "against_keeping", worlds: IDENTIFIED), 0) == false)[
+  The first target is a low bar. Under a fixed total, default XGBoost's best SHAP reading is no clear gain on changing
   nothing, and against tuned XGBoost the workflow does not halve the regret in either problem.
 ]
-#finding(at-most(0.1, harm("fixed").value + Z * harm("fixed").se))[
-  The third is met narrowly under a fixed total, where its interval includes the limit.
+#finding(..PROBLEMS.map(problem => below(harm(problem), 0.1)))[
+  The third is met in both problems by more than Monte Carlo error.
 ]
 
 #finding(below(harm("free"), unguarded(of: "harmful", worlds: IDENTIFIED)))[

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,6 +11,8 @@ from sklearn.linear_model import LinearRegression
 
 import adworlds
 from adworlds.study import published
+from adworlds.study.file import load_study
+from adworlds.study.pooling import pooled_tables
 
 STUDY = """
 random_worlds: 4
@@ -184,3 +187,26 @@ def test_a_faulty_plugin_is_named(study, write, tmp_path, text, message):
 def test_a_study_with_no_methods_takes_none():
     with pytest.raises(adworlds.InputError, match="none of these studies has methods"):
         adworlds.reproduce("kuebler", models={"mine": LinearRegression()})
+
+
+def test_the_published_estimates_travel_with_the_package_and_give_the_published_rows(monkeypatch):
+    study = load_study("wide_bounds")
+    found = published.published_estimates(
+        study, pd.read_parquet(published.PUBLISHED / published.estimates_file(study))
+    )
+    table = pd.read_csv(Path(__file__).parents[2] / "results" / "tables" / "wide_bounds_regret.csv")
+    assert pooled_tables(found)["regret"]["regret_pct"].tolist() == pytest.approx(
+        table["regret_pct"].tolist()
+    )
+
+    monkeypatch.setattr("adworlds.models.boosting.xgb", None)
+    found = regret(
+        adworlds.reproduce(quick=True, models={"mine": LinearRegression()}, readings=[], jobs=1)[
+            "budgets"
+        ].tables
+    )
+    assert found.loc[("xgboost", "marginal_effect"), "failed"].eq(0).all()
+    ours, mine = (
+        found.loc[(model, "marginal_effect"), "regret_pct"].tolist() for model in ("linear", "mine")
+    )
+    assert mine == pytest.approx(ours, abs=0.05)
