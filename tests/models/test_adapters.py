@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, SplineTransformer, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import adworlds
@@ -14,6 +15,7 @@ from adworlds import Adstock, MediaMixModel
 from adworlds.models.adapters import Adapted, reads_series
 from adworlds.readings.view import view_of
 from adworlds.response.estimands import contrasts, effects
+from adworlds.shapley import attribute
 
 CHANNELS = ["tv", "radio", "banners"]
 LINE = """
@@ -217,3 +219,11 @@ def test_trees_after_carry_over_are_plotted_against_what_they_were_given(make_da
     data = make_data("carryover")
     fit = Adapted(make_pipeline(Adstock(0.5), DecisionTreeRegressor(max_depth=3)))(data)
     np.testing.assert_allclose(view_of(fit, data).exposure, Adstock(0.5).fit_transform(data.spend), atol=0.01)
+
+
+@pytest.mark.parametrize(("step", "additive"), [(SplineTransformer(), True), (PolynomialFeatures(), False)])
+def test_a_black_box_that_adds_up_gets_the_same_values_in_closed_form(make_data, step, additive):
+    data = make_data("carryover", periods=40)
+    fit = Adapted(make_pipeline(StandardScaler(), step, Ridge()))(data)
+    assert fit.additive == additive
+    np.testing.assert_allclose(attribute(fit).values, attribute(fit.estimator, data.X).values, atol=1e-6)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -17,6 +18,7 @@ from adworlds.response.plans import Plans, Response
 Predict = Callable[[pd.DataFrame], Any]
 # How many periods, at most, a series is carried on before or after its table.
 MOST_PADDING = 1000
+SWAPS = 2000
 
 
 @runtime_checkable
@@ -77,6 +79,16 @@ class RowFit(RowWise):
 
     def __init__(self, predict: Predict, inputs: Inputs) -> None:
         self.function, self.inputs = predict, inputs
+
+    @cached_property
+    def additive(self) -> bool:  # type: ignore[override]
+        """By trial: swapping some columns between two rows leaves the sum of their predictions as it was."""
+        rng, matrix = np.random.default_rng(0), self.inputs.matrix
+        first, second = matrix[rng.integers(len(matrix), size=(2, SWAPS))]
+        swap = rng.random(first.shape) < 0.5
+        rows = np.vstack([first, second, np.where(swap, second, first), np.where(swap, first, second)])
+        values = self.evaluate(rows).reshape(4, -1)
+        return bool(np.abs([1, 1, -1, -1] @ values).max() < 1e-9 * values.std())
 
     def evaluate(self, matrix: Array) -> Array:
         return _predicted(self.function, self.inputs.frame(matrix))

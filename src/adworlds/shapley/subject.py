@@ -1,6 +1,6 @@
 """A model and its tables, read into the arrays that every kind works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -118,7 +118,8 @@ def _columns_of(fit: RowWise) -> list[Column]:
 
 def _predictor_of(fit: RowWise, columns: Encoding) -> Predictor:
     if fit.estimator is not None:
-        return of_estimator(fit.estimator, columns)
+        f = of_estimator(fit.estimator, columns)
+        return f if f.forest or f.additive or f.link != "identity" else replace(f, additive=fit.additive)
     return linked(
         lambda matrix: fit.margin(matrix[:, : len(fit.inputs.columns)]), fit.link, additive=fit.additive
     )
