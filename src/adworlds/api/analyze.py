@@ -50,7 +50,7 @@ def analyze(
     table : DataFrame, str or Path
         A table, a CSV, TSV, XLSX or Parquet file, or "example".
     graph : str, Path, GraphFile or World, optional
-        What causes what. Of a world, only the graph, the margin and the bounds are used.
+        What causes what. Of a world, the graph and settings such as the margin are used, never the equations.
     out : str or Path, optional
         A folder for the tables, the figures, the twin world and report.html.
     outcome : str, optional

@@ -23,7 +23,7 @@ from adworlds.study.own import Choice, Own
 from adworlds.study.probes.regret import EQUAL, KEEP, NONE
 from adworlds.study.published import write_estimates
 from adworlds.study.run import Results, run_study
-from adworlds.study.settings import TRUTH, read_study
+from adworlds.study.settings import TRUTH
 from adworlds.study.workers import Workers
 
 HEADLINE = "budgets"
@@ -84,8 +84,14 @@ def reproduce(
     own = Own.of(models, readings, plugin)
     if taken := sorted({*own.models.own, *own.readings.own} & {*MODELS, TRUTH, NONE, *READINGS, KEEP, EQUAL}):
         raise InputError(f"{taken[0]!r} names one of adworlds' own methods; give yours another name")
-    every = [HEADLINE] if own.models.names() or own.readings.names() else list(bundled("study"))
-    planned = _with_needs([studies] if isinstance(studies, str | Path) else studies or every, quick, own)
+    adds_methods = bool(own.models.names() or own.readings.names())
+    every = [HEADLINE] if adds_methods else list(bundled("study"))
+    names = [studies] if isinstance(studies, str | Path) else studies or every
+    named, planned = _with_needs(names, quick, own)
+    if adds_methods and not any(study.settings.methods for study in named):
+        raise InputError(
+            f"none of these studies has methods to add to; name one that has, such as {HEADLINE}"
+        )
     hashes = {study.name: manifest.file_hashes(study) for study in planned}
     computed: dict[str, Results] = {}
     done: dict[str, Results] = {}
@@ -171,11 +177,11 @@ def _stored(study: Study, hashes: dict[str, str], folder: Path) -> Results:
     return Results(replace(study, quick=entry["quick"]), pd.DataFrame(), tables, list(entry["notes"]))
 
 
-def _with_needs(names: Sequence[str | Path], quick: bool, own: Own) -> list[Study]:
-    """The studies, all checked before any is run, with each after those that it needs."""
+def _with_needs(names: Sequence[str | Path], quick: bool, own: Own) -> tuple[list[Study], list[Study]]:
+    """The named studies, and all that must run, each after those that it needs. All are checked first."""
     planned: dict[str, Study] = {}
 
-    def add(name: str | Path, chain: tuple[str, ...]) -> None:
+    def add(name: str | Path, chain: tuple[str, ...]) -> Study:
         study = load_study(name, quick, own if name in names else None)
         if study.name in chain:
             raise InputError(f"{study.path}: needs itself")
@@ -188,13 +194,7 @@ def _with_needs(names: Sequence[str | Path], quick: bool, own: Own) -> list[Stud
                 add(need, (*chain, study.name))
         if planned.setdefault(study.name, study).path != study.path:
             raise InputError(f"two studies are both named {study.name!r}; rename one file")
+        return study
 
-    for name in names:
-        add(name, ())
-    if (own.models.names() or own.readings.names()) and not any(
-        read_study(name, quick)[1].methods for name in names
-    ):
-        raise InputError(
-            f"none of these studies has methods to add to; name one that has, such as {HEADLINE}"
-        )
-    return list(planned.values())
+    named = [add(name, ()) for name in names]
+    return named, list(planned.values())
