@@ -1,7 +1,7 @@
 """The keys that world files and graph files share."""
 
 from collections.abc import Collection, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, PositiveFloat, Tag
 
@@ -49,6 +49,16 @@ Bounds = Annotated[
 ]
 
 
+def _periods_or_all(value: Any) -> Any:
+    text = str(value).strip().lower()
+    if text != "all" and not (text.isdecimal() and int(text) > 0):
+        raise ValueError(f"should be a number of periods, such as 52, or all; not {text[:40]!r}")
+    return text if text == "all" else int(text)
+
+
+Today = Annotated[int | Literal["all"], BeforeValidator(_periods_or_all)]
+
+
 class Settings(Schema):
     description: str = ""
     channels: Annotated[Names, Field(min_length=1)]
@@ -56,6 +66,7 @@ class Settings(Schema):
     hidden: Names = Field(default_factory=list)
     step: Step | None = None
     bounds: Bounds = Field(default=DEFAULT_BOUNDS)
+    today: Today | None = None
     currency: str = ""
     labels: dict[str, str] = Field(default_factory=dict)
 

@@ -19,6 +19,7 @@ class GraphSettings(Settings):
     parents: dict[str, Names]
     date: str | None = None
     group: str | None = None
+    holidays: str | None = None
     margin: PositiveFloat | None = None
 
 

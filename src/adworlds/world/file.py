@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat
 from adworlds.errors import InputError, unknown, within
 from adworlds.files.bundled import locate
 from adworlds.files.documents import at_most, read_document, validated
-from adworlds.files.settings import Settings
+from adworlds.files.settings import Settings, Today
 from adworlds.graph.causal import CausalGraph, Timing
 from adworlds.graph.file import MAX_NODES
 from adworlds.world.clock import Clock, Frequency
@@ -43,6 +43,7 @@ class WorldSettings(Settings):
     start: Annotated[datetime.date | None, BeforeValidator(_iso_date)] = None
     frequency: Annotated[Frequency, BeforeValidator(lambda value: str(value).lower())] = "weekly"
     margin: PositiveFloat = 1.0
+    today: Today = "all"
     parameters: dict[str, float] = Field(default_factory=dict)
 
     @property
