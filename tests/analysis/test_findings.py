@@ -9,7 +9,6 @@ import pytest
 import statsmodels.api as sm
 
 import adworlds
-from adworlds.analysis.checks import robustness_value
 from adworlds.files.bundled import FOLDER
 from adworlds.graph.causal import CausalGraph
 from adworlds.graph.file import graph_from
@@ -17,6 +16,7 @@ from adworlds.models.media_mix.fit import MediaMixFit
 from adworlds.response.estimands import change
 from adworlds.response.plans import Plans
 from adworlds.workflow import recommended
+from adworlds.workflow.confounding import robustness_value
 from adworlds.workflow.identification import identifies
 from adworlds.world.truth import best_budgets
 

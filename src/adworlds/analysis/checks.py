@@ -16,17 +16,15 @@ import pandas as pd
 from scipy.special import stdtr
 from statsmodels.stats.multitest import multipletests
 
-from adworlds import transforms
-from adworlds.analysis.effects import against_first
 from adworlds.arrays import Array
-from adworlds.data.columns import HISTORY_DECAYS
 from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
 from adworlds.models.boosting import BoostedFit
 from adworlds.models.covariance import by_period, long_run, persistence
 from adworlds.models.media_mix.fit import MediaMixFit
-from adworlds.response.plans import WHOLE_TABLE, Plans, Uncertain
-from adworlds.workflow.residuals import SPARE_ROWS, relative_sizes, residuals
+from adworlds.workflow.confounding import benchmarks, robustness_value
+from adworlds.workflow.promises import VERY_LIKELY, Promise
+from adworlds.workflow.residuals import SPARE_ROWS, residuals, spend_history
 
 HELD_OUT = 0.2
 
@@ -101,13 +99,9 @@ def _flexible(data: Dataset, given: tuple[str, ...]) -> Array:
     """The columns with their squares, and spend with its history and roots, so that a bend or a carry-over
     is not taken for a missing arrow. A short table gets the columns alone."""
     plain = data.matrix(given)
-    more = [plain**2]
-    for channel in set(given).intersection(data.graph.channels):
-        series = data.by_group(data.values(channel))
-        for decay in (0, *(HISTORY_DECAYS if data.settings.date else ())):
-            carried = np.concatenate([transforms.adstock(each, decay) for each in series])[:, None]
-            more += [carried, np.sqrt(np.abs(carried) * relative_sizes(data))]
-    wide = np.hstack([plain, *more])
+    wide = np.hstack(
+        [plain, plain**2, spend_history(data, [each for each in given if each in data.channels])]
+    )
     return wide if 2 * wide.shape[1] < len(wide) - data.calendar_matrix.shape[1] else plain
 
 
@@ -121,49 +115,27 @@ def _test(data: Dataset, x: Array, y: Array, dof: int) -> tuple[float, float]:
     return float(p), float(x @ y / np.sqrt((x @ x) * (y @ y)))
 
 
-def robustness_value(t: float, dof: float) -> float:
-    """The robustness value of Cinelli and Hazlett (2020).
-
-    It is the share R of the unexplained variance, of both spend and outcome, at which the bias equals the estimate.
-    In least squares, leaving out such a cause biases an estimate by SE × √dof × R / √(1 − R).
-    With f = t / √dof, that is the estimate when R = (√(f⁴ + 4f²) − f²) / 2 = 2 / (1 + √(1 + 4 / f²)).
-    """
-    return float(2 / (1 + np.sqrt(1 + 4 * dof / t**2))) if t else 0.0
-
-
-def sensitivity_table(
-    data: Dataset,
-    response: Uncertain,
-    fit: MediaMixFit,
-    moves: Mapping[tuple[str, str], tuple[Array, Array, float]],
-) -> pd.DataFrame:
-    """`moves` gives a budget, the one that replaces it and the winner's curse in that choice, by kind and name.
-    A move's gain is in profit if there is a margin, and else in outcome."""
-    dof, margin = len(data.table) - fit.solution.freedom.sum(), data.settings.margin
-    spend, rows = response.spend.mean(axis=0) * data.rows_a_period, []
-    for (kind, name), (before, after, curse) in moves.items():
-        if not np.allclose(before, after):
-            found = against_first(data, response, Plans.scaling([before, after], WHOLE_TABLE)).iloc[0]
-            gain = found["gain"] - curse - ((after - before) @ spend / margin if margin else 0)
-            rows.append((kind, name, gain > 0, robustness_value(gain / found["se"], dof)))
-    return pd.DataFrame(rows, columns=["kind", "name", "gains", "strength"])
+def sensitivity_table(data: Dataset, findings: Mapping[tuple[str, str], Promise]) -> pd.DataFrame:
+    """A row for each move, by kind and name. Its gain is in profit if there is a margin, and else in outcome."""
+    margin, rows = data.settings.margin, []
+    for (kind, name), found in findings.items():
+        if found.se > 0:
+            t = (found.profit / margin if margin else found.gain) / found.se
+            is_clear = not 1 - VERY_LIKELY < found.chance < VERY_LIKELY
+            strength = robustness_value(t, benchmarks(data).dof)
+            rows.append((kind, name, t > 0, strength, is_clear, found.reversed_by or ""))
+    return pd.DataFrame(rows, columns=["kind", "name", "gains", "strength", "clear", "reversed_by"])
 
 
-def benchmark_table(data: Dataset, fit: MediaMixFit, held: Collection[str]) -> pd.DataFrame:
+def benchmark_table(data: Dataset, held: Collection[str]) -> pd.DataFrame:
     """How strong the measured controls are: each one's share of what all else leaves unexplained, in the
     outcome and in the channel where that share is largest."""
-    controls = list(filter(data.varies, dict.fromkeys(column.node for column in fit.form.controls)))
-    channels = [channel for channel in data.graph.channels if channel not in held]
-    sizes, media = relative_sizes(data), fit.contributions(fit.inputs.matrix)
-    outcome, spend = fit.target[:, None] / sizes, data.matrix(channels) / sizes
-
-    def unexplained(nodes: list[str]) -> Array:
-        given = data.matrix(nodes)
-        of_outcome = residuals(data, outcome, np.hstack([given, media])).share
-        return np.append(of_outcome, residuals(data, spend, given).share)
-
-    rows, with_all = [], unexplained(controls)
-    for control in controls if channels else ():
-        shares = np.maximum(0, 1 - with_all / unexplained([each for each in controls if each != control]))
-        rows.append((control, shares[0], shares[1:].max()))
+    found = benchmarks(data)
+    alone = zip(data.channels, np.eye(len(data.channels)), strict=True)
+    shares = [found.of_move(own) for channel, own in alone if channel not in held]
+    rows = [
+        (control, share, max(each[control] for each in shares))
+        for control, share in found.of_outcome.items()
+        if shares
+    ]
     return pd.DataFrame(rows, columns=["control", "of_outcome", "of_spend"])

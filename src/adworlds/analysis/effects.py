@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from adworlds.arrays import Array
 from adworlds.data.dataset import Dataset
@@ -17,8 +16,9 @@ from adworlds.response.estimands import (
     plan_pairs,
     share_outside,
 )
-from adworlds.response.plans import WHOLE_TABLE, Plans, Uncertain
+from adworlds.response.plans import Plans, Uncertain
 from adworlds.workflow.identification import Held
+from adworlds.workflow.promises import Promise
 
 
 def against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFrame:
@@ -32,27 +32,17 @@ def against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFr
     )
 
 
-def gains(
-    data: Dataset, response: Uncertain, budgets: Mapping[str, Array], curses: Mapping[str, float]
-) -> pd.DataFrame:
-    """Each budget against today's, a period, less the winner's curse (`luck`) of one that was chosen on these data.
-
-    Without a margin, profit is NaN. `chance` is that of a gain above zero: in profit if known, else in outcome.
-    """
-    multipliers = np.array([np.ones(len(response.channels)), *budgets.values()])
-    table = against_first(data, response, Plans.scaling(multipliers, WHOLE_TABLE))
-    table["luck"] = [curses.get(name, 0.0) for name in budgets]
-    table[["gain", "low", "high"]] = table[["gain", "low", "high"]].sub(table["luck"], axis=0)
-    table.loc[np.isclose(multipliers[1:], 1).all(axis=1), table.columns.drop("dof")] = 0.0
-    spend, margin = response.spend.mean(axis=0) * data.rows_a_period, data.settings.margin or np.nan
-    extra = (multipliers[1:] - 1) @ spend
-    extra[np.abs(extra) < 1e-6 * spend.sum()] = 0
-    for name, column in (("profit", "gain"), ("profit_low", "low"), ("profit_high", "high")):
-        table[name] = margin * table[column] - extra
-    chance = stdtr(table["dof"], (table["profit"] / margin).fillna(table["gain"]) / table["se"])
-    furthest = [_most_outside(data, each) for each in budgets.values()]
-    table = table.assign(extra_spend=extra, chance=chance, outside=furthest)
-    return table.drop(columns="dof").set_axis(pd.Index(budgets, name="plan")).reset_index()
+def gains(data: Dataset, promises: Mapping[str, Promise], budgets: Mapping[str, Array]) -> pd.DataFrame:
+    """Each plan's promise, a period. Without a margin, profit is NaN."""
+    table = pd.DataFrame(promises.values()).rename(columns={"winners_curse": "luck"})
+    profits = ["profit", "profit_low", "profit_high"]
+    amounts = ["gain", "se", "low", "high", "luck", *profits, "extra_spend"]
+    table[amounts] *= data.rows_a_period
+    if not data.settings.margin:
+        table[profits] = np.nan
+    table["plan"], table["reversed_by"] = list(promises), table["reversed_by"].fillna("")
+    table["outside"] = [_most_outside(data, budgets[name]) for name in promises]
+    return table[["plan", *amounts, "chance", "outside", "reversed_by"]]
 
 
 def outside(data: Dataset, pairs: Plans) -> Array:

@@ -27,6 +27,7 @@ from adworlds.response.budgets import PROBLEMS, Problem, at_total
 from adworlds.response.estimands import NUDGE
 from adworlds.workflow.caution import evidence
 from adworlds.workflow.identification import Held, Strategy, strategy_for
+from adworlds.workflow.promises import priced
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,29 +77,25 @@ def find(data: Dataset, total: float | None, what_ifs: Sequence[str], notes: Seq
 
     free = Problem.of("free", response, data.settings.bounds, data.settings.margin or 1).holding(is_held)
     fixed = at_total(replace(free, name="fixed"), total, data.rows_a_period)
-    trees, ours, curses, moves = predictive(data, held, fixed), {}, dict[str, float](), {}
-    for problem, rivals in [(fixed, trees.budgets), *([(free, {})] if data.settings.margin else [])]:
-        name, today = problem.name, problem.start * problem.today
-        ours[name] = problem.start * workflow.advise(data, response, problem)
-        if (problem.high > problem.low).any():
-            chosen = {name: ours[name]} | rivals
-            found = evidence(response, problem, [budget / today for budget in chosen.values()])
-            curses |= dict(zip(chosen, data.rows_a_period * found.winners_curse, strict=True))
-        moves["budget", name] = (today, ours[name], curses.get(name, 0.0))
-    priced = {
-        text: np.array([plan.get(channel, 1.0) for channel in data.graph.channels])
-        for text, plan in asked.items()
-        if held.keys().isdisjoint(plan)
-    }
-    budgets = ours | trees.budgets | priced
-
+    trees, budgets, promises = predictive(data, held, fixed), {}, {}
+    for problem in [fixed, free] if data.settings.margin else [fixed]:
+        advised = workflow.advise(data, response, problem)
+        budgets[problem.name] = problem.start * advised
+        promises[problem.name] = workflow.promise(data, response, problem, advised)
+    moves = {("budget", name): found for name, found in promises.items()}
+    for name, budget in trees.budgets.items():
+        budgets[name], promises[name] = budget, workflow.promise(data, response, fixed, budget / fixed.start)
+    for text, plan in asked.items():
+        if held.keys().isdisjoint(plan):
+            budgets[text] = np.array([plan.get(channel, 1.0) for channel in data.graph.channels])
+            promises[text] = priced(data, response, free.plans(budgets[text]), free.margin)
     for channel, own in zip(response.channels, np.eye(len(is_held)), strict=True):
         if channel not in held:
-            moves["channel", channel] = (1 - NUDGE * own, 1 + NUDGE * own, 0)
+            moves["channel", channel] = priced(data, response, free.plans(1 + NUDGE * own), free.margin)
     independence = independence_table(data, strategy.inputs)
     holdout = holdout_table(data, outcome_fit, trees.fit)
 
-    unpriced = [text for text in asked if text not in priced]
+    unpriced = [text for text in asked if text not in promises]
     notes = [*notes, *_warnings(data, held, independence)]
     notes += [f"the plan {text!r} is not priced: it moves a channel with no estimate" for text in unpriced]
     twin = ""
@@ -116,8 +113,8 @@ def find(data: Dataset, total: float | None, what_ifs: Sequence[str], notes: Seq
         held=held,
         effects=effect_table(data, response, held),
         plans=_plan_table(data, budgets),
-        gains=gains(data, response, budgets, curses),
-        what_ifs=list(priced),
+        gains=gains(data, promises, budgets),
+        what_ifs=[text for text in asked if text in promises],
         curves=curve_table(data, response, held),
         contributions=contribution_table(data, response, held),
         baseline_share=baseline_share(data, response, held),
@@ -125,8 +122,8 @@ def find(data: Dataset, total: float | None, what_ifs: Sequence[str], notes: Seq
         holdout_errors=holdout_errors(holdout),
         independence=independence,
         predictive=trees,
-        sensitivity=sensitivity_table(data, response, outcome_fit, moves),
-        benchmarks=benchmark_table(data, outcome_fit, held),
+        sensitivity=sensitivity_table(data, moves),
+        benchmarks=benchmark_table(data, held),
         twin=twin,
         notes=notes,
     )

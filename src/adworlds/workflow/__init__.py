@@ -8,10 +8,11 @@ from adworlds.errors import NoAnswer
 from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized
 from adworlds.models.structural import StructuralFit
 from adworlds.response.budgets import Problem
-from adworlds.response.plans import HasErrors, Response
-from adworlds.workflow.caution import cautious_budget
+from adworlds.response.plans import HasErrors, Response, Uncertain
+from adworlds.workflow.caution import cautious_budget, evidence
 from adworlds.workflow.estimability import too_little_variation
 from adworlds.workflow.identification import Held, strategy_for
+from adworlds.workflow.promises import Promise, priced
 
 
 @lru_cache(maxsize=1)
@@ -31,7 +32,22 @@ def recommended(data: Dataset) -> MediaMixFit | StructuralFit[MediaMixFit]:
 
 def advise(data: Dataset, response: Response, problem: Problem) -> Array:
     """The cautious budget, in which every held channel keeps its spend."""
+    return cautious_budget(_uncertain(response), _holding(data, problem))
+
+
+def promise(data: Dataset, response: Response, problem: Problem, budget: Array) -> Promise:
+    """What the advice says of a budget that was chosen for this problem on these data."""
+    response, problem, curse = _uncertain(response), _holding(data, problem), 0.0
+    if (problem.high > problem.low).any():
+        curse = float(evidence(response, problem, budget).winners_curse[0])
+    return priced(data, response, problem.plans(budget), problem.margin, curse)
+
+
+def _uncertain(response: Response) -> Uncertain:
     if not isinstance(response, HasErrors):
         raise NoAnswer("a cautious budget needs standard errors; give this model a bootstrap")
-    held = held_channels(data)
-    return cautious_budget(response, problem.holding([channel in held for channel in data.channels]))
+    return response
+
+
+def _holding(data: Dataset, problem: Problem) -> Problem:
+    return problem.holding([channel in held_channels(data) for channel in data.channels])

@@ -1,10 +1,13 @@
 """What is left of a column once other columns, the calendar and the groups have explained what they can."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from adworlds import transforms
 from adworlds.arrays import Array
+from adworlds.data.columns import HISTORY_DECAYS
 from adworlds.data.dataset import Dataset
 from adworlds.models.rank import Basis, linear_residuals
 
@@ -26,6 +29,17 @@ def relative_sizes(data: Dataset) -> Array:
     outcome = np.abs(data.values(data.graph.outcome))
     sizes = (outcome - data.within_groups(outcome)) / outcome.mean()
     return np.where(sizes > 1e-9, sizes, 1)[:, None]
+
+
+def spend_history(data: Dataset, channels: Iterable[str]) -> Array:
+    """Each channel's spend, carried over at several speeds, and the root of each: together, about any usual curve."""
+    sizes, columns = relative_sizes(data), [np.empty((len(data.table), 0))]
+    for channel in channels:
+        series = data.by_group(data.values(channel))
+        for decay in (0, *(HISTORY_DECAYS if data.settings.date else ())):
+            carried = np.concatenate([transforms.adstock(each, decay) for each in series])[:, None]
+            columns += [carried, np.sqrt(np.abs(carried) * sizes)]
+    return np.hstack(columns)
 
 
 def residuals(data: Dataset, targets: Array, given: Array) -> Residuals:

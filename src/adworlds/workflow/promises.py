@@ -1,0 +1,72 @@
+"""What the advice says of a plan: its gain over today's spend, and how sure that is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr
+
+from adworlds.data.dataset import Dataset
+from adworlds.response.estimands import critical_t
+from adworlds.response.plans import Plans, Uncertain, mean_outcomes
+from adworlds.workflow.confounding import benchmarks
+
+# The chances of a gain from which a plan is called very likely better, and probably better.
+VERY_LIKELY, PROBABLY = 0.975, 0.8
+
+
+@dataclass(frozen=True)
+class Promise:
+    """Against today's spend, as means a row. `gain`, `se`, `low` and `high` are in the outcome's units.
+
+    The `winners_curse` has been taken off the gain and its interval. `chance` is that of a gain above zero: in profit
+    if the dataset has a margin, and else in outcome. A hidden cause as strong as the control `reversed_by` would
+    reverse the sign of that gain.
+    """
+
+    gain: float = 0.0
+    se: float = 0.0
+    low: float = 0.0
+    high: float = 0.0
+    winners_curse: float = 0.0
+    extra_spend: float = 0.0
+    profit: float = 0.0
+    profit_low: float = 0.0
+    profit_high: float = 0.0
+    chance: float = np.nan
+    reversed_by: str | None = None
+
+    @property
+    def very_likely(self) -> bool:
+        """Whether the advice says "Very likely better than today's budget"."""
+        return self.chance >= VERY_LIKELY and self.reversed_by is None
+
+    @property
+    def keep(self) -> bool:
+        """Whether the advice opens with "Keep the budget"."""
+        return not self.chance >= PROBABLY
+
+
+def priced(data: Dataset, response: Uncertain, plan: Plans, margin: float, curse: float = 0.0) -> Promise:
+    """The promise of one plan. `curse` is the winner's curse, if the plan was chosen on these data."""
+    extra, total = plan.extra(response.spend)[0], response.spend.mean(axis=0).sum()
+    if np.abs(extra).sum() <= 1e-6 * total:
+        return Promise()
+    pair = plan.after_today()
+    means, errors = mean_outcomes(response, pair), response.errors(pair)
+    gain, se = means[1] - means[0] - curse, np.linalg.norm(errors.loadings[1] - errors.loadings[0])
+    cost = float(extra.sum()) if abs(extra.sum()) > 1e-6 * total else 0.0
+    middle, low, high = (gain + np.array([0, -1, 1]) * se * critical_t(errors.dof)).tolist()
+    t = float((gain - (cost / margin if data.settings.margin else 0)) / (se or np.nan))
+    return Promise(
+        gain=middle,
+        se=float(se),
+        low=low,
+        high=high,
+        winners_curse=curse,
+        extra_spend=cost,
+        profit=margin * middle - cost,
+        profit_low=margin * low - cost,
+        profit_high=margin * high - cost,
+        chance=float(stdtr(errors.dof, t)),
+        reversed_by=benchmarks(data).reversing(extra, t),
+    )
