@@ -30,6 +30,8 @@ def true_values(
     """`zero_spend` values of the channels, or `causal` values: do-Shapley values of the outcome."""
     if kind not in ("zero_spend", "causal"):
         raise NoAnswer(f"a world has no true {kind!r} values; pass kind='zero_spend' or kind='causal'")
+    if world.settings.group:
+        raise NoAnswer(f"the true {kind!r} values of a panel world are not worked out")
     others = [node for node in world.mechanism.equations if node != world.outcome]
     known = world.channels if kind == "zero_spend" else others
     nodes = options.channels or [node for node in known if node not in world.graph.hidden]

@@ -77,9 +77,8 @@ def study_of(
     check_size(settings.model_copy(update={"methods": [*settings.methods, *more]}), worlds, quick)
     arms, added = (arms_of(groups, settings, own, quick) for groups in (settings.methods, more))
     if settings.random_worlds:
-        drawn = [
-            random_world(settings.seed, at) for at in range(settings.capped(settings.random_worlds, quick))
-        ]
+        count = settings.capped(settings.random_worlds, quick)
+        drawn = [random_world(settings.seed, at, settings.rough) for at in range(count)]
         scenarios = [
             Scenario(each.world, {"world": each.world.name, **each.traits}, each.seed) for each in drawn
         ]
@@ -95,6 +94,8 @@ def study_of(
 def _check(settings: StudySettings, worlds: list[World]) -> None:
     if settings.random_worlds and (worlds or settings.sweep):
         raise InputError("`random_worlds` cannot go with `worlds` or `sweep`")
+    if settings.rough and not settings.random_worlds:
+        raise InputError("`rough` needs `random_worlds`")
     if not (settings.case or settings.figures) and not settings.methods:
         raise InputError("the key 'methods' is required")
     if settings.methods and not (worlds or settings.random_worlds):

@@ -10,6 +10,7 @@ import yaml
 from adworlds.arrays import Array
 from adworlds.files.documents import validated
 from adworlds.study.random_channels import Channel, draw_channels
+from adworlds.study.rough.worlds import rough_world
 from adworlds.world.file import WorldSettings
 from adworlds.world.noise import hashed
 from adworlds.world.world import World
@@ -54,14 +55,18 @@ class RandomWorld:
         return yaml.safe_dump(document, sort_keys=False, width=100)
 
 
-def random_world(seed: int, index: int) -> RandomWorld:
+def random_world(seed: int, index: int, rough: bool = False) -> RandomWorld:
     """Draw one of the random worlds that a study with this seed uses.
 
     Parameters
     ----------
     seed : int
     index : int
-        Each six in a row cover every pair of noise and distance from the best budget.
+        Each six in a row cover every pair of noise and distance from the best budget; if `rough`, each seven
+        cover every family.
+    rough : bool
+        Draw a world with the faults of real tables: holidays, growth, a shock, spend that follows sales, outliers,
+        late carry-over or a panel. Its `traits["family"]` says which.
 
     Returns
     -------
@@ -71,8 +76,17 @@ def random_world(seed: int, index: int) -> RandomWorld:
     --------
     >>> adworlds.random_world(9000, 3).world.name
     'random_9000_0003'
+    >>> adworlds.random_world(9000, 1, rough=True).traits["family"]
+    'growth'
     """
-    rng = np.random.default_rng(list(hashed("random world", seed, index)))
+    rng = np.random.default_rng(list(hashed("rough world" if rough else "random world", seed, index)))
+    document, traits = (rough_world if rough else _tidy_world)(rng, index)
+    path = Path(f"{'rough' if rough else 'random'}_{seed}_{index:04}.yaml")
+    return RandomWorld(World(path, validated(WorldSettings, document)), traits, int(rng.integers(2**31)))
+
+
+def _tidy_world(rng: np.random.Generator, index: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A world file's keys, and its traits."""
     noise, distance = list(NOISES)[index % 2], list(DISTANCES)[index // 2 % 3]
     traits: dict[str, Any] = {
         "noise": noise,
@@ -88,9 +102,7 @@ def random_world(seed: int, index: int) -> RandomWorld:
     count = int(rng.integers(2, 9))
     channels = draw_channels(rng, count, traits["form"], traits["synergy"], DISTANCES[distance])
     traits |= {"channels": len(channels), "carryover": sum(each.share * each.decay for each in channels)}
-    document = _Writer(rng, traits, channels).document()
-    world = World(Path(f"random_{seed}_{index:04}.yaml"), validated(WorldSettings, document))
-    return RandomWorld(world, traits, int(rng.integers(2**31)))
+    return _Writer(rng, traits, channels).document(), traits
 
 
 def _sometimes(rng: np.random.Generator, chance: float, low: float, high: float) -> float:

@@ -54,6 +54,7 @@ class StudySettings(Schema):
     description: str = ""
     worlds: Names = Field(default_factory=list)
     random_worlds: Annotated[int, Field(ge=1), at_most(MAX_SCENARIOS)] | None = None
+    rough: bool = False
     methods: list[MethodGroup] = Field(default_factory=list)
     record: Annotated[Names, Field(min_length=1)] = Field(default=["effects"])
     estimands: Annotated[Names, Field(min_length=1)] = Field(default=list(ESTIMANDS))
@@ -113,7 +114,10 @@ def check_size(settings: StudySettings, worlds: list[World], quick: bool = False
     if all_fits > MAX_FITS:
         raise InputError(f"asks for {all_fits:,} fits; the limit is {MAX_FITS:,}")
     # Random worlds are too short to reach this limit.
-    rows = fits * sum(sum(periods) / len(periods) if periods else world.settings.periods for world in worlds)
+    rows = fits * sum(
+        world.settings.clock.series * (sum(periods) / len(periods) if periods else world.settings.periods)
+        for world in worlds
+    )
     if rows > MAX_FITTED_ROWS:
         raise InputError(
             f"asks for {rows:,.0f} fitted rows (fits × periods); the limit is {MAX_FITTED_ROWS:,}"

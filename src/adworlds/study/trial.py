@@ -57,7 +57,7 @@ class Replicate:
 
 @lru_cache(maxsize=16)
 def _features(world: World, name: str) -> Features:
-    return feature_set(world.graph, name)
+    return feature_set(world.graph_file.graph, name)
 
 
 class Trial:

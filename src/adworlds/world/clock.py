@@ -1,4 +1,4 @@
-"""The periods of a simulation, and their dates."""
+"""The periods of a simulation, their dates, and the groups that go through them."""
 
 import datetime
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from adworlds.arrays import Array
+from adworlds.arrays import Array, Flags
 
 Frequency = Literal["daily", "weekly", "monthly"]
 _DAY, _MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
@@ -16,13 +16,27 @@ _DAYS = {"daily": 1, "weekly": 7}
 
 @dataclass(frozen=True)
 class Clock:
-    """`warmup` periods that are dropped, then `periods` rows from t = 0, then a `tail` for carry-over to die out in."""
+    """`warmup` periods that are dropped, then `periods` rows from t = 0, then a `tail` for carry-over to die out in.
+
+    In a panel, each replicate has one series for each of `groups`. The nodes in `shared` draw one noise for them all.
+    """
 
     periods: int
     warmup: int
     start: datetime.date | None
     frequency: Frequency
     tail: int = 0
+    groups: tuple[str, ...] = ()
+    shared: frozenset[str] = frozenset()
+
+    @property
+    def series(self) -> int:
+        """In one replicate."""
+        return len(self.groups) or 1
+
+    @property
+    def table_rows(self) -> int:
+        return self.series * self.periods
 
     @property
     def length(self) -> int:
@@ -48,6 +62,23 @@ class Clock:
         return np.minimum(firsts[:-1] + (self.start.day - 1) * _DAY, firsts[1:] - _DAY).astype(
             "datetime64[s]"
         )
+
+    @property
+    def _edges(self) -> Any:
+        """The first day of each period, and the day after the last. A monthly period is a calendar month."""
+        dates = self.dates(-self.warmup, self.periods + self.tail + 1)
+        return (dates if self.frequency in _DAYS else dates.astype("datetime64[M]")).astype("datetime64[D]")
+
+    @property
+    def days(self) -> Any:
+        """Every day of every period, warm-up and tail included."""
+        first, stop = self._edges[[0, -1]]
+        return np.arange(first, stop, _DAY)
+
+    def share(self, chosen: Flags) -> Array:
+        """The share of each period's days that are chosen, given a flag for each of `days`."""
+        edges = self._edges.astype(int)
+        return np.add.reduceat(chosen.astype(float), edges[:-1] - edges[0]) / np.diff(edges)
 
     def in_months(self, wanted: Sequence[float]) -> Array:
         """1 in each period, warm-up and tail included, whose date falls in one of these months."""

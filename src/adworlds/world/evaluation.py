@@ -1,4 +1,5 @@
-"""The value of an equation in every period at once. Arrays are ... × replicates × time."""
+"""The value of an equation in every period at once. Arrays are ... × series × time: a series is a replicate,
+or in a panel one group of a replicate."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -26,6 +27,7 @@ class Evaluator:
 
     def __init__(self, clock: Clock, noise: Noise, keep_draws: bool) -> None:
         self.clock, self.noise, self.work = clock, noise, 0
+        self.shape = (len(noise.replicates) * clock.series, clock.length)
         # With the draws, it keeps the first value of each lag or adstock of a node.
         self.carried: dict[Call, Array] = {}
         self._draws: dict[tuple[str, int], Array] | None = {} if keep_draws else None
@@ -58,6 +60,8 @@ class Evaluator:
             if self.clock.length > _KEPT_PERIODS or any(isinstance(each, Call) for each in call.arguments):
                 return call.apply(arguments, self.clock)
             return _calendar(call, self.clock).copy()
+        if kind == "group":
+            return np.tile(call.apply(arguments)[:, None], (len(self.noise.replicates), self.clock.length))
         if kind == "memory":
             value = call.apply([self.over_time(arguments[0]), *arguments[1:]])
             if self._draws is not None and isinstance(call.arguments[0], str) and call not in self.carried:
@@ -70,7 +74,7 @@ class Evaluator:
             # Nothing else will read these draws, and a new array costs more than the arithmetic.
             mean, sd = arguments
             return np.add(np.multiply(draws, sd, out=draws), mean, out=draws)
-        return call.apply(arguments, (draws, self.clock.warmup) if call.name == "ar1" else draws)
+        return call.apply(arguments, (draws, self.clock.warmup) if call.function.serial else draws)
 
     def _spare(self, call: Call, values: list[Any]) -> Array | None:
         """An argument's array that nothing else refers to, and that can hold the result."""

@@ -81,6 +81,13 @@ def calls(expression: Expression, kind: str) -> list[Call]:
     return [part for part in parts(expression) if isinstance(part, Call) and part.function.kind == kind]
 
 
+def depends_on_time(expression: Expression) -> bool:
+    """Whether its distribution differs from one period to another."""
+    return bool(calls(expression, "calendar")) or any(
+        call.name == "walk" for call in calls(expression, "noise")
+    )
+
+
 def jumps(expression: Expression) -> list[Call]:
     """The terms that are events, and are not replaced by their mean."""
     return [

@@ -12,6 +12,7 @@ from scipy import special
 
 from adworlds import transforms
 from adworlds.errors import InputError
+from adworlds.world import events
 
 MAX_LAG = 10_000
 
@@ -21,6 +22,8 @@ NOT_NEGATIVE: Rule = ("0 or more", lambda x: x >= 0)
 PROBABILITY: Rule = ("from 0 to 1", lambda x: (x >= 0) & (x <= 1))
 CORRELATION: Rule = ("between -1 and 1", lambda x: abs(x) < 1)
 DELAY: Rule = (f"from 0 to {MAX_LAG:,}", lambda x: 0 <= x <= MAX_LAG)
+SPELL: Rule = ("1 or more", lambda x: x >= 1)
+HAS_MEAN: Rule = ("above 1", lambda x: x > 1)
 
 
 def _whole(low: int, high: int) -> Rule:
@@ -35,10 +38,12 @@ class Function:
     plan is what pairs the simulations. `mean` is its expectation, which is linear in `linear_in`.
     `fixed` arguments must be the same in every period. `cost` is roughly the nanoseconds a value.
     A function that `jumps` is an event, which may be too rare to show in a simulation.
+    `serial` noise runs through time, so its `draw` comes with the place of the first row. A `dated` function needs
+    the world's dates. `texts` turns each argument that is written in quotes into a number.
     """
 
     compute: Callable[..., Any]
-    kind: Literal["plain", "noise", "memory", "calendar"] = "plain"
+    kind: Literal["plain", "noise", "memory", "calendar", "group"] = "plain"
     rules: dict[str, Rule] = field(default_factory=dict)
     fixed: tuple[str, ...] = ()
     draws: str = ""
@@ -46,6 +51,9 @@ class Function:
     linear_in: tuple[int, ...] = ()
     cost: int = 8
     jumps: bool = False
+    serial: bool = False
+    dated: bool = False
+    texts: dict[str, Callable[[str], int]] = field(default_factory=dict)
 
     @property
     def signature(self) -> inspect.Signature:
@@ -81,6 +89,23 @@ def _ar1(draw: Any, rho: float, sd: float) -> Any:
     return sd * np.concatenate([earlier, onward(shocks[..., first_row:])], axis=-1)
 
 
+def _walk(draw: Any, sd: float) -> Any:
+    """0 in the first row, from which it walks both ways."""
+    shocks, first_row = draw
+    walk = np.zeros(shocks.shape)
+    walk[..., first_row + 1 :] = shocks[..., first_row + 1 :].cumsum(axis=-1)
+    walk[..., :first_row] = shocks[..., :first_row][..., ::-1].cumsum(axis=-1)[..., ::-1]
+    return sd * walk
+
+
+def _held(draw: Any, periods: float, sd: float, first: float = 0) -> Any:
+    """Each spell keeps the draw of its period nearest the first row, which no warm-up or tail can change."""
+    shocks, first_row = draw
+    spells = (np.arange(shocks.shape[-1]) - first_row - first) // periods
+    starts, stops = (np.searchsorted(spells, spells, side) for side in ("left", "right"))
+    return sd * shocks[..., np.clip(first_row, starts, stops - 1)]
+
+
 def _adstock(x: Any, decay: float, length: float | None = None, delay: float = 0) -> Any:
     """Before its first period, x is as in that period.
 
@@ -98,7 +123,11 @@ def _compare(test: Callable[[Any, Any], Any]) -> Function:
     return Function(lambda a, b: np.asarray(test(a, b), dtype=float), jumps=True)
 
 
+# A name under a panel's `groups` stands for this call, with each group's value as an argument.
+BY_GROUP = "by group"
+
 OPERATORS = {
+    BY_GROUP: Function(lambda *values: np.array(values), "group", cost=1),
     "+": Function(lambda a, b: a + b, linear_in=(0, 1), cost=1),
     "-": Function(lambda a, b: a - b, linear_in=(0, 1), cost=1),
     "*": Function(lambda a, b: a * b, linear_in=(0, 1), cost=1),
@@ -164,8 +193,26 @@ FUNCTIONS = {
         linear_in=(0,),
         cost=500,
     ),
+    "student": Function(
+        lambda draw, mean, scale, df: special.stdtrit(df, draw) * scale + mean,
+        "noise",
+        {"scale": NOT_NEGATIVE, "df": HAS_MEAN},
+        draws="random",
+        mean=lambda mean, scale, df: mean,
+        linear_in=(0,),
+        cost=500,
+    ),
     "ar1": Function(
-        _ar1, "noise", {"rho": CORRELATION, "sd": NOT_NEGATIVE}, ("rho", "sd"), "standard_normal"
+        _ar1, "noise", {"rho": CORRELATION, "sd": NOT_NEGATIVE}, ("rho", "sd"), "standard_normal", serial=True
+    ),
+    "walk": Function(_walk, "noise", {"sd": NOT_NEGATIVE}, ("sd",), "standard_normal", serial=True),
+    "held": Function(
+        _held,
+        "noise",
+        {"periods": SPELL, "sd": NOT_NEGATIVE, "first": _whole(0, MAX_LAG)},
+        ("periods", "sd", "first"),
+        "standard_normal",
+        serial=True,
     ),
     "adstock": Function(
         _adstock,
@@ -200,5 +247,24 @@ FUNCTIONS = {
         "calendar",
         {"month": _whole(1, 12), "more": _whole(1, 12)},
         ("month", "more"),
+        dated=True,
+    ),
+    "during": Function(
+        events.during, "calendar", dated=True, texts=dict.fromkeys(("first", "last"), events.date_number)
+    ),
+    "around": Function(
+        events.around,
+        "calendar",
+        dict.fromkeys(("first", "last"), _whole(-180, 180)),
+        ("first", "last"),
+        dated=True,
+        texts={"feast": events.feast_number},
+    ),
+    "month_days": Function(
+        events.month_days,
+        "calendar",
+        dict.fromkeys(("first", "last"), _whole(1, 31)),
+        ("first", "last"),
+        dated=True,
     ),
 }

@@ -54,7 +54,7 @@ class _Loop:
         # Time comes first here, so that each step reads and writes one block of memory.
         self.shape = (
             evaluator.clock.length,
-            *np.broadcast_shapes((len(evaluator.noise.replicates),), *shapes),
+            *np.broadcast_shapes(evaluator.shape[:1], *shapes),
         )
         self.series = {node: np.empty(self.shape) for node in equations}
         self.lag_writes: list[Write] = []

@@ -34,18 +34,21 @@ class Noise:
     purpose: str = "sample"
 
     def draw(self, node: str, place: int, method: str, clock: Clock) -> Array:
-        """replicates × time, from the generator's `method`.
+        """series × time, by replicate and then group, from the generator's `method`.
 
         The warm-up has a stream of its own, counted backward from the first row, so a longer warm-up
         changes no draw.
         """
-        draws = np.empty((len(self.replicates), clock.length))
-        stream = self._streams(node, place, method)
-        for replicate, row in zip(self.replicates, draws, strict=True):
-            stream(replicate)(out=row[clock.warmup :])
+        groups = () if node in clock.shared else clock.groups
+        keys: list[tuple[object, ...]] = [(replicate,) for replicate in self.replicates]
+        if groups:
+            keys = [(*key, "group", group) for key in keys for group in groups]
+        draws, stream = np.empty((len(keys), clock.length)), self._streams(node, place, method)
+        for key, row in zip(keys, draws, strict=True):
+            stream(*key)(out=row[clock.warmup :])
             if clock.warmup:
-                row[: clock.warmup] = stream(replicate, "warm-up")(clock.warmup)[::-1]
-        return draws
+                row[: clock.warmup] = stream(*key, "warm-up")(clock.warmup)[::-1]
+        return draws.repeat(clock.series, axis=0) if node in clock.shared else draws
 
     def _streams(self, node: str, place: int, method: str) -> Callable[..., Any]:
         """A function from the rest of a key to the generator's `method`, at the start of that stream."""
@@ -66,7 +69,9 @@ class Mirrored(Noise):
 
     def draw(self, node: str, place: int, method: str, clock: Clock) -> Array:
         fill = self._streams(node, place, method)("batch", self.replicates[0])
-        draws = np.empty((len(self.replicates), clock.length))
+        draws = np.empty((len(self.replicates), 1 if node in clock.shared else clock.series, clock.length))
         draws[::2] = fill(draws[::2].shape)
         np.subtract(0 if method == "standard_normal" else 1, draws[::2], out=draws[1::2])
-        return draws
+        return (draws.repeat(clock.series, axis=1) if node in clock.shared else draws).reshape(
+            -1, clock.length
+        )

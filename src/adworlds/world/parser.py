@@ -3,15 +3,17 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
 
 from adworlds.errors import InputError, unknown
+from adworlds.world.events import check_window
 from adworlds.world.expressions import Call, Expression, calls, causes
-from adworlds.world.functions import FUNCTIONS
+from adworlds.world.functions import BY_GROUP, FUNCTIONS
 
 MAX_CHARACTERS = 4000
 MAX_DEPTH = 100
@@ -32,7 +34,11 @@ _HINTS: dict[type, str] = {
 }
 
 
-def parse(text: str, nodes: Collection[str], parameters: Mapping[str, float]) -> Expression:
+# A parameter has one value, or one for each group of a panel.
+Parameters = Mapping[str, float | Sequence[float]]
+
+
+def parse(text: str, nodes: Collection[str], parameters: Parameters) -> Expression:
     """The checked tree of one equation, with parameters and other constants worked out."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the equation has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
@@ -47,6 +53,8 @@ def parse(text: str, nodes: Collection[str], parameters: Mapping[str, float]) ->
         reason = str(getattr(error, "msg", error)).split(";")[0]
         if reason == "too many nested parentheses":
             raise InputError(_TOO_DEEP) from None
+        if reason.startswith("leading zeros") and "during(" in text:
+            reason = 'write a date in quotes, as "2024-03-15"'
         raise InputError(f"cannot read the equation {_shortened(text)!r}: {reason}") from None
     except (RecursionError, MemoryError):
         raise InputError(_TOO_DEEP) from None
@@ -75,8 +83,18 @@ def _check_commas(text: str) -> None:
             )
 
 
+def _check_together(name: str, known: list[Any]) -> None:
+    """Refuse constant arguments that are each possible, but not with one another."""
+    if name == "adstock" and known[1] == 1 and known[2] is None:
+        raise InputError("adstock() needs decay to be below 1, unless it has a length")
+    if name == "around" and known[1] > known[2]:
+        raise InputError("around() needs first to be at most last; days before the feast are negative")
+    if name == "during":
+        check_window(*known)
+
+
 class _Reader:
-    def __init__(self, text: str, nodes: Collection[str], parameters: Mapping[str, float]) -> None:
+    def __init__(self, text: str, nodes: Collection[str], parameters: Parameters) -> None:
         self.text, self.nodes, self.parameters = text, nodes, parameters
         self.places = count()
 
@@ -87,7 +105,7 @@ class _Reader:
             case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
                 return self.constant(value, syntax)
             case ast.Name(id=name) if name in self.parameters:
-                return np.float64(self.parameters[name])
+                return self.parameter(name)
             case ast.Name(id=name) if name in self.nodes:
                 return name
             case ast.Name(id=name):
@@ -106,6 +124,17 @@ class _Reader:
         hint = _HINTS.get(type(getattr(syntax, "op", None))) or _HINTS.get(type(syntax))
         hint = hint or "an equation has only numbers, names, + - * / **, comparisons and the listed functions"
         raise InputError(f"{self.source(syntax)!r} is not allowed: {hint}")
+
+    def parameter(self, name: str) -> Expression:
+        values = self.parameters[name]
+        if isinstance(values, Sequence):
+            return Call(BY_GROUP, (name,) * len(values), tuple(map(np.float64, values)))
+        return np.float64(values)
+
+    def quoted(self, name: str, parameter: str, syntax: ast.expr) -> Expression:
+        if not (isinstance(syntax, ast.Constant) and isinstance(syntax.value, str)):
+            raise InputError(f'{name}() needs {parameter} in quotes, as "{self.source(syntax)}"')
+        return np.float64(FUNCTIONS[name].texts[parameter](syntax.value))
 
     def compare(self, syntax: ast.Compare, depth: int) -> Expression:
         terms = [self.read(term, depth + 1) for term in (syntax.left, *syntax.comparators)]
@@ -140,17 +169,20 @@ class _Reader:
             for each in given if isinstance(given, tuple) else [given]:
                 each = each if isinstance(each, ast.expr) else ast.Constant(each)
                 absent = optional and isinstance(each, ast.Constant) and each.value is None
-                argument = None if absent else self.read(each, depth + 1)
+                if parameter in function.texts and not absent:
+                    argument = self.quoted(name, parameter, each)
+                else:
+                    argument = None if absent else self.read(each, depth + 1)
                 if parameter in function.fixed and isinstance(argument, Call | str):
-                    raise InputError(f"{name}() needs {parameter} to be a number or a parameter")
+                    alike = ", the same in every group" * bool(calls(argument, "group"))
+                    raise InputError(f"{name}() needs {parameter} to be a number or a parameter{alike}")
                 parameters.append(parameter)
                 arguments.append(argument)
         known = [argument if isinstance(argument, float) else None for argument in arguments]
         for parameter, value in zip(parameters, known, strict=True):
             if parameter in function.rules and value is not None:
                 function.check(name, parameter, value)
-        if name == "adstock" and known[1] == 1 and known[2] is None:
-            raise InputError("adstock() needs decay to be below 1, unless it has a length")
+        _check_together(name, known)
         return self.folded(Call(name, tuple(parameters), tuple(arguments), place), syntax)
 
     def folded(self, call: Call, syntax: ast.AST) -> Expression:

@@ -54,7 +54,10 @@ class Replayer(Evaluator):
         elif last and last[1].ndim < 3 and move == last[0]:
             return last[1]
         if window and (channel, window) not in self._parts:
-            inside = np.pad(window.inside(self.clock.periods), (self.clock.warmup, self.clock.tail))
+            clock = self.clock
+            inside = window.inside(clock.table_rows).reshape(clock.series, -1)
+            inside = np.pad(inside, ((0, 0), (clock.warmup, clock.tail)))
+            inside = np.tile(inside, (len(self.noise.replicates), 1)) if clock.groups else inside[0]
             self._parts[channel, window] = today * (1 - inside), today * inside, inside
         self._moves[channel] = move, move.of(self._parts.setdefault((channel, window), (0, today, 1)))
         return self._moves[channel][1]

@@ -30,7 +30,7 @@ class Mechanism:
     graph: CausalGraph
 
     def run(self, evaluator: Evaluator, wanted: Collection[str], given: Values | None = None) -> Values:
-        """The wanted nodes, each ... × replicates × time. Nodes that are `given` are read, not computed."""
+        """The wanted nodes, each ... × series × time. Nodes that are `given` are read, not computed."""
         values = dict(given or {})
         for stage, is_loop in self._schedule(frozenset(wanted) - set(values)):
             if is_loop:
@@ -98,7 +98,7 @@ class Mechanism:
 
 
 class WorldResponse:
-    """The true response on one set of draws. Its rows are every period of every replicate, in that order.
+    """The true response on one set of draws. Its rows go by replicate, then group, then period.
 
     Every plan reuses the same noise, and the outcome's own noise is averaged out where that is exact.
     """
@@ -106,8 +106,8 @@ class WorldResponse:
     def __init__(self, mechanism: Mechanism, clock: Clock, noise: Noise) -> None:
         graph = mechanism.graph
         self.mechanism, self.channels, self.outcome = mechanism, graph.channels, graph.outcome
-        self.shape = (len(noise.replicates), clock.length)
         evaluator = Evaluator(clock, noise, keep_draws=True)
+        self.shape = evaluator.shape
         self.today = mechanism.run(evaluator, mechanism.needed_today)
         self.evaluator = Replayer(evaluator, self.today)
         self.spend = np.column_stack([self._rows(self.today[channel]) for channel in self.channels])
@@ -147,7 +147,7 @@ class WorldResponse:
 
     @cached_property
     def _tail_today(self) -> Array:
-        """For each replicate, the outcome that follows the last row when nothing is changed."""
+        """For each series, the outcome that follows the last row when nothing is changed."""
         if not (clock := self.evaluator.clock).tail:
             return np.zeros(1)
         return self._outcome(Plans.scaling(np.ones(len(self.channels))))[..., clock.rows.stop :].sum(axis=-1)

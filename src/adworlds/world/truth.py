@@ -14,7 +14,7 @@ from adworlds.response.budgets import PROBLEMS, Problem
 from adworlds.response.curves import curves, from_middle, spend_grid
 from adworlds.response.estimands import DEFAULT_STEP, Contrast, change, plan_pairs
 from adworlds.response.optimiser import best_budget
-from adworlds.response.plans import Plans
+from adworlds.response.plans import Plans, Response
 from adworlds.world.clock import Clock
 from adworlds.world.expressions import jumps, replaced
 from adworlds.world.simulation import Mechanism, WorldResponse
@@ -25,9 +25,9 @@ ABSOLUTE_ERROR = 0.001  # In profit per unit spent.
 _BATCH_ROWS = 20_000
 # A loop's time goes on its steps, which cost much the same for few replicates as for many.
 _LOOP_BATCH_ROWS = 200_000
-# Replicates are averaged in independent groups of at least this many rows; their spread gives the SE.
-_GROUP_ROWS = 400
-_ENOUGH_GROUPS, _FEWEST_GROUPS = 32, 4
+# Replicates are averaged in independent blocks of at least this many rows; their spread gives the SE.
+_BLOCK_ROWS = 400
+_ENOUGH_BLOCKS, _FEWEST_BLOCKS = 32, 4
 # About five seconds, in the evaluator's units. Past it, the truth stands as precise as it has become.
 _MAX_WORK = 4e9
 _WORK_A_NUMBER = 10
@@ -48,27 +48,31 @@ class Truth:
     notes: tuple[str, ...] = ()
 
 
-def _pairs_a_group(clock: Clock) -> int:
-    return math.ceil(_GROUP_ROWS / (2 * clock.rows.stop))
+def _pairs_a_block(clock: Clock) -> int:
+    return math.ceil(_BLOCK_ROWS / (2 * clock.series * clock.rows.stop))
 
 
 def _batch(world: World, index: int) -> WorldResponse:
-    """Whole groups of fresh replicates, the same in every call and apart from any sample."""
+    """Whole blocks of fresh replicates, the same in every call and apart from any sample."""
     clock, rows = world.averaging_clock, _LOOP_BATCH_ROWS if world.graph.looped else _BATCH_ROWS
-    group = _pairs_a_group(clock)
-    pairs = group * math.ceil(rows / (2 * group * clock.rows.stop))
+    block = _pairs_a_block(clock)
+    pairs = block * math.ceil(rows / (2 * block * clock.series * clock.rows.stop))
     return world.mirrored_response(0, index * pairs, pairs, "truth")
 
 
-def _by_group(values: Array, world: World) -> Array:
-    """The mean over each group's rows, of quantities × rows."""
+def _by_block(values: Array, world: World) -> Array:
+    """The mean over each block's rows, of quantities × rows."""
     clock = world.averaging_clock
-    return values.reshape(len(values), -1, 2 * _pairs_a_group(clock) * clock.periods).mean(axis=2)
+    return values.reshape(len(values), -1, 2 * _pairs_a_block(clock) * clock.table_rows).mean(axis=2)
 
 
-def _spend_by_group(response: WorldResponse, world: World) -> Array:
-    """Channels × groups. Spend that is as often below 0 as above has a mean of 0, not of a rounding error."""
-    spend, size = _by_group(response.spend.T, world), np.abs(response.spend).mean(axis=0)
+def _spend_by_block(response: WorldResponse, world: World) -> Array:
+    """Channels × blocks, where rows before today's count as 0. Spend that is as often below 0 as above has a mean
+    of 0, not of a rounding error."""
+    rows = response.spend.T
+    if world.today.rows is not None:
+        rows = rows * world.today.inside(len(response.spend))
+    spend, size = _by_block(rows, world), np.abs(response.spend).mean(axis=0)
     return np.where(np.abs(spend) < 1e-12 * size[:, None], 0, spend)
 
 
@@ -98,7 +102,8 @@ def _largest_jump(world: World) -> float:
                 Mechanism(changed, world.graph), response.evaluator.clock, response.evaluator.noise
             )
             sizes.append(abs(other.means(today) - response.means(today))[0])
-    return max(sizes)
+    # In a panel, one event may strike every group.
+    return max(sizes) * world.clock.series
 
 
 def _true_ratios(
@@ -107,21 +112,21 @@ def _true_ratios(
     floor: Array | float,
     jump: float = 0,
 ) -> Truth:
-    """E[top] / E[bottom], where `totals` gives each as quantities × groups.
+    """E[top] / E[bottom], where `totals` gives each as quantities × blocks.
 
     Replicates are added until each SE is under RELATIVE_ERROR of its value, or under `floor`. The SE
     allows for one more event that moves the top by `jump`, wherever that is over the floor.
     """
     batches: list[Array] = []
-    groups, work, next_look = 0, 0, float(_ENOUGH_GROUPS)
+    blocks, work, next_look = 0, 0, float(_ENOUGH_BLOCKS)
     while True:
         response = _batch(world, len(batches))
         with np.errstate(all="ignore"):
             batches.append(np.array(totals(response)))
-        groups += batches[-1].shape[2]
+        blocks += batches[-1].shape[2]
         work += response.evaluator.work + _WORK_A_NUMBER * batches[-1].shape[1] * len(response.spend)
-        exhausted = work > _MAX_WORK and groups >= _FEWEST_GROUPS
-        if groups < next_look and not exhausted:
+        exhausted = work > _MAX_WORK and blocks >= _FEWEST_BLOCKS
+        if blocks < next_look and not exhausted:
             continue
         top, bottom = np.concatenate(batches, axis=2)
         value, mcse = _ratio(top, bottom)
@@ -133,7 +138,7 @@ def _true_ratios(
         if exhausted:
             note = f"the truth is less precise than {RELATIVE_ERROR:.1%}; see its Monte Carlo SE"
             return Truth(value, mcse, (f"{world.path}: {note}",))
-        next_look = 1.2 * groups
+        next_look = 1.2 * blocks
 
 
 def _ratio(top: Array, bottom: Array) -> tuple[Array, Array]:
@@ -147,11 +152,11 @@ def _ratio(top: Array, bottom: Array) -> tuple[Array, Array]:
 
 
 def expected_spend(world: World) -> Array:
-    """Mean spend a period, by channel."""
+    """Today's mean spend a row, by channel."""
 
     def totals(response: WorldResponse) -> tuple[Array, Array]:
-        spend = _spend_by_group(response, world)
-        return spend, np.ones_like(spend)
+        spend = _spend_by_block(response, world)
+        return spend, np.full_like(spend, world.today.share)
 
     return _true_ratios(world, totals, 0.005 * _batch(world, 0).spend.std(axis=0)).value
 
@@ -167,8 +172,8 @@ def steps(world: World) -> dict[str, float]:
 
 
 def true_effects(world: World, wanted: Sequence[Contrast]) -> Truth:
-    """Δ expected outcome / Δ expected spend. NaN, with a note, where a plan breaks the equations."""
-    pairs = plan_pairs(world.channels, wanted)
+    """Δ expected outcome / Δ expected spend, for today's spend. NaN, with a note, where a plan breaks the equations."""
+    pairs = plan_pairs(world.channels, wanted, world.today)
     faults: dict[int, str] = {}
     spends = np.zeros(len(wanted), dtype=bool)
 
@@ -181,10 +186,9 @@ def true_effects(world: World, wanted: Sequence[Contrast]) -> Truth:
         return np.full((1, len(response.spend)), np.nan)
 
     def totals(response: WorldResponse) -> tuple[Array, Array]:
-        gains = np.vstack([_by_group(gain(response, index), world) for index in range(len(wanted))])
-        spent = change(pairs.scale) @ _spend_by_group(response, world) + change(pairs.shift).sum(
-            axis=1, keepdims=True
-        )
+        gains = np.vstack([_by_block(gain(response, index), world) for index in range(len(wanted))])
+        added = change(pairs.shift).sum(axis=1, keepdims=True) * world.today.share
+        spent = change(pairs.scale) @ _spend_by_block(response, world) + added
         spends[spent.any(axis=1)] = True
         return gains, spent
 
@@ -213,7 +217,7 @@ def true_curve(world: World, channel: str, grid: Array) -> Truth:
     """The expected outcome when the channel always spends each level, less that at the middle level."""
 
     def totals(response: WorldResponse) -> tuple[Array, Array]:
-        lift = from_middle(_by_group(curves(response, channel, grid).ice, world))
+        lift = from_middle(_by_block(curves(response, channel, grid).ice, world))
         return lift, np.ones_like(lift)
 
     return _true_ratios(
@@ -228,12 +232,17 @@ SEARCH_ROWS = 20_000
 def fresh_response(world: World, rows: int, purpose: str, seed: int = 0) -> WorldResponse:
     """The true response on about this many rows, apart from any sample."""
     clock = world.averaging_clock
-    pairs = max(1, round(rows / (2 * max(clock.periods, clock.length / _PERIODS_A_ROW))))
+    pairs = max(1, round(rows / (2 * clock.series * max(clock.periods, clock.length / _PERIODS_A_ROW))))
     return world.mirrored_response(seed, 0, pairs, purpose)
 
 
+def problem_of(world: World, name: str, response: Response) -> Problem:
+    """The world's budget problem over today's spend, for its true response or for a model of one of its data sets."""
+    return Problem.of(name, response, world.settings.bounds, world.settings.margin, world.today)
+
+
 def best_budgets(world: World, rows: int = SEARCH_ROWS) -> dict[str, Array]:
-    """The most profitable multipliers, for each problem."""
+    """The most profitable multipliers of today's spend, for each problem."""
     response, settings = fresh_response(world, rows, "truth"), world.settings
     if (
         settings.margin * _largest_jump(world)
@@ -241,7 +250,4 @@ def best_budgets(world: World, rows: int = SEARCH_ROWS) -> dict[str, Array]:
     ):
         raise InputError(f"{world.path}: the outcome rests on an event that is too rare to simulate")
     with within(f"{world.path}: within its bounds"):
-        return {
-            name: best_budget(response, Problem.of(name, response, settings.bounds, settings.margin))
-            for name in PROBLEMS
-        }
+        return {name: best_budget(response, problem_of(world, name, response)) for name in PROBLEMS}

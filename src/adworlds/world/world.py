@@ -12,14 +12,15 @@ import pandas as pd
 from adworlds.errors import within
 from adworlds.files.bundled import locate
 from adworlds.files.documents import read_document
-from adworlds.files.settings import Settings
-from adworlds.graph.file import GraphFile, GraphSettings, load_graph
+from adworlds.graph.file import GraphFile, load_graph
+from adworlds.response.plans import WHOLE_TABLE, Window
+from adworlds.world.analyst import graph_file_of, revealed
 from adworlds.world.clock import Clock
 from adworlds.world.evaluation import Evaluator
-from adworlds.world.expressions import calls
+from adworlds.world.expressions import depends_on_time
 from adworlds.world.file import WorldSettings, mechanism_of, read_world
 from adworlds.world.noise import Mirrored, Noise
-from adworlds.world.simulation import WorldResponse
+from adworlds.world.simulation import Values, WorldResponse
 from adworlds.world.warmup import fading_of, longest_memory, tail_for, warmup_for
 
 
@@ -35,6 +36,8 @@ class World:
         The file's keys.
     graph : CausalGraph
         The causal graph that its equations imply.
+    graph_file : GraphFile
+        What an analyst could know of it: the units, and its `analyst_graph` or else the true one.
 
     Examples
     --------
@@ -47,7 +50,8 @@ class World:
         self.path, self.name, self.settings = path, path.stem, settings
         with within(path):
             self.mechanism = mechanism_of(settings)
-        self.graph = self.mechanism.graph
+            self.graph = self.mechanism.graph
+            self.graph_file = graph_file_of(self.name, settings, self.graph)
         self.channels, self.outcome = self.graph.channels, self.graph.outcome
 
     def __repr__(self) -> str:
@@ -65,31 +69,45 @@ class World:
 
     @cached_property
     def averaging_clock(self) -> Clock:
-        """The clock for expectations. Without a calendar, the number of periods matters only through the
+        """The clock for expectations. If all periods are alike, their number matters only through the
         carry-over at the table's two ends, so a long table is cut short, to have many replicates."""
         clock = self.planning_clock
         if not self.graph.looped:
             # A mean needs the start forgotten only as well as the tail is followed.
             clock = replace(clock, warmup=longest_memory(self.mechanism, fading_of))
-        if any(calls(equation, "calendar") for equation in self.mechanism.equations.values()):
+        if self.today is not WHOLE_TABLE or any(map(depends_on_time, self.mechanism.equations.values())):
             return clock
         if clock.tail:
             return replace(clock, periods=min(clock.periods, max(1000, 20 * clock.tail)))
         return replace(clock, periods=min(max(200, 4 * clock.warmup), 1000))
 
     @cached_property
-    def graph_file(self) -> GraphFile:
-        """What an analyst could know of this world: its graph and its units, but no equation."""
-        known = {
-            key: getattr(self.settings, key)
-            for key in (*Settings.model_fields, "margin")
-            if key != "description"
-        }
-        parents = {node: list(self.graph.arrows.predecessors(node)) for node in self.graph.arrows}
-        date = "date" if self.settings.start else None
-        return GraphFile(
-            self.name, GraphSettings.model_construct(**known, parents=parents, date=date), self.graph
-        )
+    def today(self) -> Window:
+        """The rows of a data set whose spend is today's: those of the last `today` periods, in every group."""
+        periods, recent = self.settings.periods, self.settings.today
+        if recent == "all" or recent >= periods:
+            return WHOLE_TABLE
+        return Window(np.tile(np.arange(periods) >= periods - recent, self.settings.clock.series))
+
+    def revealing(self, node: str) -> "World":
+        """Give this world with a hidden node shown to the analyst, as a control. Its draws stay the same.
+
+        Parameters
+        ----------
+        node : str
+
+        Returns
+        -------
+        World
+
+        Examples
+        --------
+        >>> "demand" in adworlds.load_world("hidden_demand").revealing("demand").simulate()
+        True
+        """
+        with within(self.path):
+            settings = revealed(self.settings, node)
+        return World(self.path, settings)
 
     def changed(self, **changes: Any) -> "World":
         """Give this world with other settings.
@@ -119,14 +137,15 @@ class World:
         ----------
         seed : int
         periods : int, optional
-            Rows; by default, the world's own number.
+            By default, the world's own number.
         replicate : int
             Which of the seed's independent data sets.
 
         Returns
         -------
         DataFrame
-            `date`, if the world has a start, and the observed nodes.
+            `date`, if the world has a start, and the observed nodes. A panel also has its `group` column, and
+            goes by group and then date.
 
         Examples
         --------
@@ -141,15 +160,27 @@ class World:
         clock = self.clock
         with within(self.path):
             values = self.mechanism.run(Evaluator(clock, noise, keep_draws=False), self.mechanism.equations)
-        tables = []
-        for index in range(len(noise.replicates)):
-            columns = {"date": clock.dates(0, clock.periods)} if clock.start else {}
-            for node in self.graph.observed:
-                # A node with no noise has one row for all replicates, and `b: a` shares a's array.
-                shared = len(noise.replicates) > 1 or isinstance(self.mechanism.equations[node], str)
-                columns[node] = np.array(values[node][index % len(values[node]), clock.warmup :], copy=shared)
-            tables.append(pd.DataFrame(columns, copy=False))
-        return tables
+        table_of = self._panel if clock.groups else self._table
+        count = len(noise.replicates)
+        return [pd.DataFrame(table_of(values, index, count), copy=False) for index in range(count)]
+
+    def _table(self, values: Values, index: int, count: int) -> dict[str, Any]:
+        clock = self.clock
+        columns = {"date": clock.dates(0, clock.periods)} if clock.start else {}
+        for node in self.graph.observed:
+            # A node with no noise has one row for all replicates, and `b: a` shares a's array.
+            shared = count > 1 or isinstance(self.mechanism.equations[node], str)
+            columns[node] = np.array(values[node][index % len(values[node]), clock.warmup :], copy=shared)
+        return columns
+
+    def _panel(self, values: Values, index: int, count: int) -> dict[str, Any]:
+        clock, size = self.clock, self.clock.series
+        columns = {"date": np.tile(clock.dates(0, clock.periods), size)} if clock.start else {}
+        columns[str(self.settings.group)] = np.repeat(clock.groups, clock.periods)
+        for node in filter(values.__contains__, self.graph.observed):
+            series = np.broadcast_to(values[node], (count * size, clock.length))
+            columns[node] = series[index * size : (index + 1) * size, clock.rows].flatten()
+        return columns
 
     def response(
         self, seed: int = 0, replicates: Sequence[int] = (0,), purpose: str = "sample"

@@ -18,6 +18,7 @@ class EffectErrors(Probe):
     """The three estimands of each channel, by each reading that gives them."""
 
     def __init__(self, world: World, options: ProbeOptions) -> None:
+        self.world = world
         steps = [dict.fromkeys(world.channels, step) for step in options.steps or [0.0]]
         if "ate" in options.estimands and not options.steps:
             steps = [truth.steps(world)]
@@ -33,7 +34,7 @@ class EffectErrors(Probe):
             if read := trial.arm.known[reading].response:
                 rows = [target | {"reading": reading, "kind": kind} for target in self.targets]
                 with trial.filling(rows):
-                    fill(rows, **asdict(effects(trial.view.read(read, kind), self.wanted)))
+                    fill(rows, **asdict(effects(trial.view.read(read, kind), self.wanted, self.world.today)))
                 yield from rows
 
     @staticmethod

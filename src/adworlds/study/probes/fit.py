@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adworlds.arrays import Array
+from adworlds.data.dataset import Dataset
 from adworlds.errors import NoAnswer
 from adworlds.models.fit import Predicts
 from adworlds.study.measures import mean_estimates
@@ -22,7 +23,7 @@ class Prediction(Probe):
         if trial.arm.fitter is None:
             return
         rows: list[Row] = [{"estimand": "rmse_in_sample"}, {"estimand": "rmse_out_of_sample"}]
-        tables = trial.replicate.table, trial.replicate.fresh_table
+        tables = trial.data.table, Dataset.of(trial.replicate.fresh_table, self.world.graph_file).table
         with trial.filling(rows):
             if not isinstance(fit := trial.fit, Predicts):
                 raise NoAnswer("its fit to fresh rows needs a model that predicts from a table")

@@ -8,11 +8,11 @@ import pandas as pd
 
 from adworlds.arrays import Array
 from adworlds.errors import InputError
-from adworlds.response.budgets import PROBLEMS, Problem
+from adworlds.response.budgets import PROBLEMS
 from adworlds.study.measures import NO_ANSWER, grouped, summary
 from adworlds.study.probes.probe import METHOD, Probe, ProbeOptions, Tables
 from adworlds.study.trial import Replicate, Row, Trial
-from adworlds.world.truth import SEARCH_ROWS, best_budgets, fresh_response
+from adworlds.world.truth import SEARCH_ROWS, best_budgets, fresh_response, problem_of
 from adworlds.world.world import World
 
 KEEP, EQUAL = "keep_budget", "equal_split"
@@ -37,12 +37,11 @@ class _Pricing:
     def __init__(self, replicate: Replicate, best: dict[str, Array]) -> None:
         world, settings = replicate.world, replicate.world.settings
         self.response = fresh_response(world, PRICING_ROWS, "pricing", replicate.seed_for("pricing"))
-        self.problems = {
-            name: Problem.of(name, self.response, settings.bounds, settings.margin) for name in best
-        }
+        self.problems = {name: problem_of(world, name, self.response) for name in best}
         self.most = {name: self.profit(name, budget) for name, budget in best.items()}
         self.today = self.profit("free", self.problems["free"].today)
-        self.year = _PERIODS_A_YEAR[settings.frequency]
+        # Profit is a mean over all rows, of which only today's are moved.
+        self.year = _PERIODS_A_YEAR[settings.frequency] * world.clock.series / world.today.share
 
     def profit(self, name: str, budget: Array) -> float:
         # Multipliers that keep one data set's total miss that of other rows slightly, and could gain by it.
@@ -62,7 +61,7 @@ class _Pricing:
 
 class Regret(Probe):
     def __init__(self, world: World, options: ProbeOptions) -> None:
-        self.settings = world.settings
+        self.world = world
         try:
             self.best = best_budgets(world, PRICING_ROWS if options.pooled else SEARCH_ROWS)
         except InputError as error:
@@ -95,7 +94,7 @@ class Regret(Probe):
 
     def _advice(self, trial: Trial, name: str, reading: str, kind: str | None) -> Array:
         view = trial.view
-        problem = Problem.of(name, view.response, self.settings.bounds, self.settings.margin)
+        problem = problem_of(self.world, name, view.response)
         problem = problem.holding([channel in trial.inestimable for channel in view.response.channels])
         return trial.arm.known[reading].budget(view, kind, problem)
 

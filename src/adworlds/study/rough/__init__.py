@@ -1,0 +1,1 @@
+"""Random worlds with the faults of real tables."""
