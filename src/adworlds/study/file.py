@@ -44,7 +44,8 @@ class Study:
     @property
     def options(self) -> ProbeOptions:
         settings = self.settings
-        return ProbeOptions(settings.estimands, settings.sweep.get("step", []), bool(settings.random_worlds))
+        steps = settings.sweep.get("step", [])
+        return ProbeOptions(settings.estimands, steps, bool(settings.random_worlds), settings.rough)
 
     @property
     def has_own_methods(self) -> bool:
@@ -96,6 +97,8 @@ def _check(settings: StudySettings, worlds: list[World]) -> None:
         raise InputError("`random_worlds` cannot go with `worlds` or `sweep`")
     if settings.rough and not settings.random_worlds:
         raise InputError("`rough` needs `random_worlds`")
+    if settings.rough and not {*settings.record} <= {"effects", "regret"}:
+        raise InputError("record: a study of rough worlds records only effects and regret")
     if not (settings.case or settings.figures) and not settings.methods:
         raise InputError("the key 'methods' is required")
     if settings.methods and not (worlds or settings.random_worlds):

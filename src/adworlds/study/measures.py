@@ -61,6 +61,14 @@ def root(squares: pd.DataFrame, column: str) -> dict[str, pd.Series]:
     return {column: value, f"{column}_mcse": squares[f"{column}_mcse"] / (2 * value.where(value > 0, 1))}
 
 
+def ratio(name: str, top: pd.Series, bottom: pd.Series) -> dict[str, float]:
+    """The ratio of two means over the replicates that have both, with its MCSE by the delta method."""
+    both = top.notna() & bottom.notna()
+    scale = bottom[both].mean() or np.nan
+    value = top[both].mean() / scale
+    return {name: value, f"{name}_mcse": (top - value * bottom).sem() / abs(scale)}
+
+
 def scored(estimates: pd.DataFrame) -> pd.DataFrame:
     """Each estimate with its squared error and SE, and whether it covers the truth or has the wrong sign."""
     estimate, truth = estimates["estimate"], estimates["truth"]

@@ -13,7 +13,7 @@ from adworlds.readings import reading
 from adworlds.readings.reading import Reading
 from adworlds.shapley.kinds import KINDS
 from adworlds.study.own import Own
-from adworlds.study.settings import TRUTH, MethodGroup, StudySettings
+from adworlds.study.settings import TOLD, TRUTH, MethodGroup, StudySettings
 
 # Name to module. A module is imported only when its model is used; it defines a `Model` of that name.
 MODELS = {
@@ -27,8 +27,9 @@ MODELS = {
     "graph": "models.structural",
     "recommended": "workflow",
 }
+CAUTIOUS = "cautious"
 READINGS = reading.READINGS | {
-    "cautious": Reading(rule=lambda view, kind, problem: workflow.advise(view.data, view.response, problem))
+    CAUTIOUS: Reading(rule=lambda view, kind, problem: workflow.advise(view.data, view.response, problem))
 }
 # What the other readings are set against, so it is always there.
 DIRECT = "marginal_effect"
@@ -62,7 +63,7 @@ def arms_of(groups: Sequence[MethodGroup], settings: StudySettings, own: Own, qu
     """One arm for each feature set and model that the groups cross."""
     arms: dict[tuple[str, str], Arm] = {}
     for group in groups:
-        _check_names(group, own)
+        _check_names(group, own, settings.rough)
         known = {name: (READINGS | own.readings.own)[name] for name in group.readings}
         readings = tuple((name, kind) for name in group.readings for kind in known[name].kinds(group.kinds))
         count = settings.replicates_of(group, quick)
@@ -95,9 +96,9 @@ def added_groups(groups: Sequence[MethodGroup], own: Own) -> list[MethodGroup]:
     return [group for group in added if group.models and group.readings]
 
 
-def _check_names(group: MethodGroup, own: Own) -> None:
+def _check_names(group: MethodGroup, own: Own, rough: bool) -> None:
     for what, names, known in (
-        ("feature set", group.features, list(FEATURE_SETS)),
+        ("feature set", group.features, [*FEATURE_SETS, *[TOLD] * rough]),
         ("model", group.models, [*MODELS, TRUTH, *own.models.own]),
         ("reading", group.readings, [*READINGS, *own.readings.own]),
         ("kind", group.kinds, list(KINDS)),

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from adworlds.graph.features import IDENTIFIED
-from adworlds.study.measures import grouped, means
-from adworlds.study.methods import DIRECT
+from adworlds.study.measures import grouped, means, ratio
+from adworlds.study.methods import CAUTIOUS, DIRECT
 from adworlds.study.probes.curves import landmark_table
 from adworlds.study.probes.effects import error_table
 from adworlds.study.probes.probe import METHOD, Tables
@@ -21,7 +21,7 @@ BANDS = {
     "weeks": ([0, 155, 208, 999], ["104-155", "156-208", "209-260"]),
 }
 EVERY_WORLD = "all worlds"
-WORKFLOW = ("causal", "recommended", "cautious")
+WORKFLOW = ("causal", "recommended", CAUTIOUS)
 
 
 def pooled_tables(estimates: pd.DataFrame) -> Tables:
@@ -94,10 +94,8 @@ def _ratios(regret: pd.DataFrame) -> pd.DataFrame:
         shap = [key for key in answered if key[2].startswith("shap_") and key[1] != TRUTH]
         for model in dict.fromkeys(key[1] for key in shap) if workflow in wide else ():
             best = min((key for key in shap if key[1] == model), key=lambda key: wide[key].mean())
-            ours, theirs = wide[[workflow, best]].dropna().to_numpy().T
-            ratio = ours.mean() / theirs.mean()
-            mcse = pd.Series(ours - ratio * theirs).sem() / theirs.mean()
-            measures = {"ratio": ratio, "ratio_mcse": mcse, "replicates": len(ours)}
+            both = wide[[workflow, best]].dropna()
+            measures = ratio("ratio", both[workflow], both[best]) | {"replicates": len(both)}
             found.append({"problem": problem, **dict(zip(METHOD, best, strict=True)), **measures})
     return pd.DataFrame(found, columns=["problem", *METHOD, "ratio", "ratio_mcse", "replicates"])
 

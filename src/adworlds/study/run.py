@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from adworlds.study.estimates import estimates_of
+from adworlds.study.families import family_tables
 from adworlds.study.file import Study
 from adworlds.study.measures import NO_ANSWER
 from adworlds.study.pooling import pooled_tables
@@ -31,7 +32,8 @@ def run_study(study: Study, workers: Workers) -> Results:
     notes: list[str] = []
     if study.arms:
         estimates, notes = _estimates(study, workers)
-        tables = pooled_tables(estimates) if settings.random_worlds else _tables(study, estimates)
+        pooled = family_tables if settings.rough else pooled_tables
+        tables = pooled(estimates) if settings.random_worlds else _tables(study, estimates)
         if not tables:
             notes.append(f"{study.name}: no table was made, since its methods give nothing that it records")
         reasons = estimates["failure"].dropna().astype(str)

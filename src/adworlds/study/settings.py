@@ -26,6 +26,8 @@ ALL_WORLDS = "all"
 TRUTH = "truth"
 # These choose their own columns from the graph, so they run only as `causal`.
 FROM_GRAPH = ("graph", "recommended")
+# The causal features of a rough world, with its true baseline among them.
+TOLD = "told_baseline"
 
 Replicates = Annotated[int, Field(ge=1), at_most(MAX_REPLICATES)]
 Values = Annotated[list[float], BeforeValidator(listed), Field(min_length=1)]
@@ -42,12 +44,15 @@ class MethodGroup(Schema):
     bootstrap: Annotated[int, Field(ge=2), at_most(MAX_BOOTSTRAP)] | None = None
 
     def pairs(self) -> list[tuple[str, str]]:
-        """Each feature set with each model. One that chooses its own columns runs only as `causal`."""
-        only_causal = [model for model in self.models if model in (*FROM_GRAPH, TRUTH)]
-        if only_causal and "causal" not in self.features:
+        """Each feature set with each model. One that chooses its own columns runs only on causal ones."""
+        only_causal, causal = (
+            [model for model in self.models if model in (*FROM_GRAPH, TRUTH)],
+            {"causal", TOLD},
+        )
+        if only_causal and causal.isdisjoint(self.features):
             raise InputError(f"model {only_causal[0]!r} runs only with features: causal")
         crossed = product(self.features, self.models)
-        return [(name, model) for name, model in crossed if name == "causal" or model not in only_causal]
+        return [(name, model) for name, model in crossed if name in causal or model not in only_causal]
 
 
 class StudySettings(Schema):

@@ -19,6 +19,8 @@ from adworlds.readings.view import TrueView, View, view_of
 from adworlds.response.plans import Response
 from adworlds.study.measures import NO_ANSWER
 from adworlds.study.methods import Arm
+from adworlds.study.rough.worlds import BASELINE
+from adworlds.study.settings import TOLD
 from adworlds.world.noise import Noise, hashed
 from adworlds.world.world import World
 
@@ -48,7 +50,14 @@ class Replicate:
 
     def dataset(self, features: str) -> Dataset:
         """What a model is given, with the features of this name."""
+        if features == TOLD:
+            return Replicate.drawn(self.world.revealing(BASELINE), self.seed, self.index).dataset("causal")
         return replace(self._dataset, features=_features(self.world, features), seed=self.seed_for("model"))
+
+    @cached_property
+    def truth(self) -> Response:
+        """The true response on these very rows."""
+        return self.world.response(self.seed, [self.index])
 
     @cached_property
     def _dataset(self) -> Dataset:

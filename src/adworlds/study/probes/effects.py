@@ -18,21 +18,31 @@ class EffectErrors(Probe):
     """The three estimands of each channel, by each reading that gives them."""
 
     def __init__(self, world: World, options: ProbeOptions) -> None:
-        self.world = world
+        self.world, self.own_rows = world, options.own_rows
         steps = [dict.fromkeys(world.channels, step) for step in options.steps or [0.0]]
         if "ate" in options.estimands and not options.steps:
             steps = [truth.steps(world)]
         asked = (each for step in steps for each in contrasts(step, options.estimands))
         self.wanted = list(dict.fromkeys(asked))
-        true = truth.true_effects(world, self.wanted)
-        self.notes = true.notes
         self.targets = [asdict(contrast) | {"margin": world.settings.margin} for contrast in self.wanted]
-        fill(self.targets, truth=true.value, truth_mcse=true.mcse)
+        if not self.own_rows:
+            true = truth.true_effects(world, self.wanted)
+            self.notes = true.notes
+            fill(self.targets, truth=true.value, truth_mcse=true.mcse)
 
     def record(self, trial: Trial) -> Iterator[Row]:
+        if not self.own_rows:
+            return self._rows(trial, self.targets)
+        true = effects(trial.replicate.truth, self.wanted, self.world.today).estimate
+        targets = [target | {"truth_mcse": 0.0} for target in self.targets]
+        fill(targets, truth=true)
+        # A channel that has stopped has no return today, for a method to miss.
+        return (row for row in self._rows(trial, targets) if not np.isnan(row["truth"]))
+
+    def _rows(self, trial: Trial, targets: list[Row]) -> Iterator[Row]:
         for reading, kind in trial.arm.readings:
             if read := trial.arm.known[reading].response:
-                rows = [target | {"reading": reading, "kind": kind} for target in self.targets]
+                rows = [target | {"reading": reading, "kind": kind} for target in targets]
                 with trial.filling(rows):
                     fill(rows, **asdict(effects(trial.view.read(read, kind), self.wanted, self.world.today)))
                 yield from rows

@@ -17,12 +17,14 @@ Tables = dict[str, pd.DataFrame]
 class ProbeOptions:
     """What a study asks of its probes. A sweep over `step` changes no data, so each fit serves every step.
 
-    A `pooled` world is one of many that are averaged, and so is the error in its best budget.
+    A `pooled` world is one of many that are averaged, and so is the error in its best budget. With `own_rows`, the
+    truth is that of the spend in each data set, and not its expectation over data sets.
     """
 
     estimands: Sequence[str]
     steps: Sequence[float]
     pooled: bool
+    own_rows: bool = False
 
 
 class Probe(ABC):

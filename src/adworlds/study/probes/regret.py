@@ -6,10 +6,13 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from adworlds import workflow
 from adworlds.arrays import Array
 from adworlds.errors import InputError
 from adworlds.response.budgets import PROBLEMS
+from adworlds.response.optimiser import best_budget
 from adworlds.study.measures import NO_ANSWER, grouped, summary
+from adworlds.study.methods import CAUTIOUS
 from adworlds.study.probes.probe import METHOD, Probe, ProbeOptions, Tables
 from adworlds.study.trial import Replicate, Row, Trial
 from adworlds.world.truth import SEARCH_ROWS, best_budgets, fresh_response, problem_of
@@ -32,12 +35,16 @@ _PERIODS_A_YEAR = {"daily": 365.25, "weekly": 365.25 / 7, "monthly": 12}
 
 
 class _Pricing:
-    """Prices budgets on fresh rows of the world. Each replicate has its own, so their error averages out."""
+    """Prices budgets on fresh rows of the world. Each replicate has its own, so their error averages out.
 
-    def __init__(self, replicate: Replicate, best: dict[str, Array]) -> None:
-        world, settings = replicate.world, replicate.world.settings
-        self.response = fresh_response(world, PRICING_ROWS, "pricing", replicate.seed_for("pricing"))
-        self.problems = {name: problem_of(world, name, self.response) for name in best}
+    Without the world's `best` budgets, it prices them on the data set's own rows, against the best for those.
+    """
+
+    def __init__(self, replicate: Replicate, best: dict[str, Array] | None) -> None:
+        world, settings, seed = replicate.world, replicate.world.settings, replicate.seed_for("pricing")
+        self.response = fresh_response(world, PRICING_ROWS, "pricing", seed) if best else replicate.truth
+        self.problems = {name: problem_of(world, name, self.response) for name in PROBLEMS}
+        best = best or {name: best_budget(self.response, each) for name, each in self.problems.items()}
         self.most = {name: self.profit(name, budget) for name, budget in best.items()}
         self.today = self.profit("free", self.problems["free"].today)
         # Profit is a mean over all rows, of which only today's are moved.
@@ -61,42 +68,49 @@ class _Pricing:
 
 class Regret(Probe):
     def __init__(self, world: World, options: ProbeOptions) -> None:
-        self.world = world
+        self.world, self.own_rows, self.problems = world, options.own_rows, list(PROBLEMS)
         try:
-            self.best = best_budgets(world, PRICING_ROWS if options.pooled else SEARCH_ROWS)
+            rows = PRICING_ROWS if options.pooled else SEARCH_ROWS
+            self.best = None if self.own_rows else best_budgets(world, rows)
         except InputError as error:
-            self.best, self.notes = {}, (f"{error}; so no budget is priced",)
+            self.problems, self.notes = [], (f"{error}; so no budget is priced",)
 
     @lru_cache(maxsize=1)  # noqa: B019  Holds one replicate, until the next.
     def _pricing(self, replicate: Replicate) -> _Pricing:
         return _Pricing(replicate, self.best)
 
     def record(self, trial: Trial) -> Iterator[Row]:
-        for name in self.best:
+        for name in self.problems:
             for reading, kind in trial.arm.readings:
                 answers = name in trial.arm.known[reading].problems
                 row: Row = {"problem": name, "reading": reading, "kind": kind, "answers": answers}
                 if answers:
                     with trial.filling([row]):
-                        pricing = self._pricing(trial.replicate)
-                        row |= pricing.price(name, self._advice(trial, name, reading, kind))
+                        row |= self._advice(trial, name, reading, kind)
                     row["answers"] = not row.get("failure", "").startswith(NO_ANSWER)
                 yield row
 
     def yardsticks(self, replicate: Replicate) -> Iterator[Row]:
         """Keeping today's budget, and splitting it equally."""
-        for name in self.best:
+        for name in self.problems:
             pricing = self._pricing(replicate)
             problem = pricing.problems[name]
             for reading, budget in ((KEEP, problem.today), (EQUAL, problem.shared(problem.today))):
                 keys = {"problem": name, "features": NONE, "model": NONE, "reading": reading, "answers": True}
                 yield keys | pricing.price(name, budget)
 
-    def _advice(self, trial: Trial, name: str, reading: str, kind: str | None) -> Array:
-        view = trial.view
+    def _advice(self, trial: Trial, name: str, reading: str, kind: str | None) -> Row:
+        """The price of the budget; and on a data set's own rows, what the workflow says of it."""
+        view, pricing = trial.view, self._pricing(trial.replicate)
         problem = problem_of(self.world, name, view.response)
         problem = problem.holding([channel in trial.inestimable for channel in view.response.channels])
-        return trial.arm.known[reading].budget(view, kind, problem)
+        budget = trial.arm.known[reading].budget(view, kind, problem)
+        if not (self.own_rows and reading == CAUTIOUS):
+            return pricing.price(name, budget)
+        said = workflow.promise(view.data, view.response, problem, budget)
+        promised = 100 * said.profit / problem.total
+        words = {"says_very_likely": float(said.very_likely), "says_keep": float(said.keep)}
+        return pricing.price(name, budget) | {"promised": promised} | words
 
     @staticmethod
     def tables(estimates: pd.DataFrame, scenario: list[str]) -> Tables:
