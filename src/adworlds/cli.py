@@ -219,6 +219,18 @@ def analyze(
     group: Annotated[str | None, typer.Option(help="With no graph: a panel's regions.")] = None,
     margin: Annotated[float | None, typer.Option(help="Profit for each unit of the outcome.")] = None,
     total: Annotated[float | None, typer.Option(help="Spend a period to share; by default, today's.")] = None,
+    today: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N|all", help="Today's spend is that of the last N periods; by default, a year."
+        ),
+    ] = None,
+    horizon: Annotated[
+        int | None, typer.Option(metavar="N", help="Plan a steady spend for the N periods after the table.")
+    ] = None,
+    holidays: Annotated[
+        str | None, typer.Option(metavar="COUNTRY", help="Also look for this country's holidays, such as US.")
+    ] = None,
     what_if: Annotated[Names, typer.Option(help='A plan to price: "TV=+20%,Radio=-500".')] = None,
     sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark, if in doubt: . or ,")] = None,

@@ -251,7 +251,7 @@ def test_a_shuffled_panel_of_very_different_groups():
         true += size * (400 * carried * 100 / (carried + 100) ** 2).mean()
         parts.append(part.assign(place=f"p{size}", **{name: size * part[name] for name in (*RETURNS, "y")}))
     table = pd.concat(parts).sample(frac=1, random_state=0)
-    found = adworlds.analyze(table, graph(date="day", group="place"))
+    found = adworlds.analyze(table, graph(date="day", group="place"), today="all")
     spend = table.groupby("day")[[*RETURNS]].sum().mean()
     assert found.budget["current"].tolist() == pytest.approx(spend.tolist())
     assert estimates(found).loc["b", "estimate"] == pytest.approx(true / spend["b"], rel=0.1)
@@ -320,6 +320,12 @@ def test_a_confounder_of_the_stated_strength_removes_the_estimate():
         (shop(), {}, {"what_if": "a=20%"}, "needs a sign"),
         (shop(), {}, {"what_if": "a=1,000"}, "no thousands marks"),
         (shop(), {}, {"what_if": "a=-120%"}, "below zero"),
+        (shop(), {}, {"today": 0}, "today: should be a number of periods"),
+        (shop(), {}, {"today": "year"}, "such as 52, or all; not 'year'"),
+        (shop(), {"date": "day"}, {"today": 121}, "today: the table has only 120 weeks"),
+        (shop(), {}, {"horizon": 0}, "horizon: should be a number of periods"),
+        (shop(), {}, {"horizon": 2.5}, "horizon: should be a number of periods"),
+        (shop(), {}, {"horizon": 10**9}, "too far for a table of 120 periods"),
         (shop(), {}, {"outcome": "y"}, "leave out --outcome"),
     ],
 )
@@ -338,7 +344,9 @@ def test_the_edtech_interval_holds_the_truth_and_roi_is_an_extrapolation():
 def test_robyns_file_runs_as_it_is(outside_data):
     file, channels = outside_data("robyn_weekly.csv"), ["tv_S", "ooh_S", "print_S", "search_S", "facebook_S"]
     found = adworlds.analyze(file, outcome="revenue", channels=channels, controls="events", date="DATE")
-    assert found.budget["recommended"].sum() == pytest.approx(pd.read_csv(file)[channels].mean().sum())
+    assert found.budget["recommended"].sum() == pytest.approx(
+        pd.read_csv(file)[channels].tail(52).mean().sum()
+    )
     assert not found.held
 
 

@@ -43,6 +43,7 @@ def graph_file(world, write):
     document |= {
         "margin": settings.margin,
         "bounds": settings.bounds,
+        "today": settings.today,
         "date": "date" if settings.start else None,
     }
     return write(yaml.safe_dump({key: value for key, value in document.items() if value}, sort_keys=False))

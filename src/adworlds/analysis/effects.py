@@ -1,6 +1,6 @@
 """What the fitted model says: each plan's gain, and each channel's effects, curve and part in each period."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -10,20 +10,22 @@ from adworlds.arrays import Array
 from adworlds.data.dataset import Dataset
 from adworlds.response.estimands import (
     DEFAULT_STEP,
+    Contrast,
     contrasts,
     critical_t,
     effects,
     plan_pairs,
     share_outside,
 )
-from adworlds.response.plans import Plans, Uncertain
+from adworlds.response.plans import Plans, Response, Uncertain, mean_outcomes
 from adworlds.workflow.identification import Held
 from adworlds.workflow.promises import Promise
+from adworlds.workflow.spending import Today
 
 
 def against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFrame:
     """The outcome a period under each later plan, less that under the first: gain, se, low, high and dof."""
-    means, errors = response.outcomes(plans).mean(axis=1), response.errors(plans)
+    means, errors = mean_outcomes(response, plans), response.errors(plans)
     gain = data.rows_a_period * (means[1:] - means[0])
     se = data.rows_a_period * np.linalg.norm(errors.loadings[1:] - errors.loadings[0], axis=1)
     reach = se * critical_t(errors.dof)
@@ -32,29 +34,41 @@ def against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFr
     )
 
 
-def gains(data: Dataset, promises: Mapping[str, Promise], budgets: Mapping[str, Array]) -> pd.DataFrame:
+def gains(today: Today, promises: Mapping[str, Promise], plans: Mapping[str, Plans]) -> pd.DataFrame:
     """Each plan's promise, a period. Without a margin, profit is NaN."""
-    table = pd.DataFrame(promises.values()).rename(columns={"winners_curse": "luck"})
+    data, table = today.data, pd.DataFrame(promises.values()).rename(columns={"winners_curse": "luck"})
     profits = ["profit", "profit_low", "profit_high"]
     amounts = ["gain", "se", "low", "high", "luck", *profits, "extra_spend"]
     table[amounts] *= data.rows_a_period
     if not data.settings.margin:
         table[profits] = np.nan
     table["plan"], table["reversed_by"] = list(promises), table["reversed_by"].fillna("")
-    table["outside"] = [_most_outside(data, budgets[name]) for name in promises]
+    table["outside"] = [_most_outside(today, plans[name]) for name in promises]
     return table[["plan", *amounts, "chance", "outside", "reversed_by"]]
 
 
-def outside(data: Dataset, pairs: Plans) -> Array:
-    """The share of rows that each pair of plans takes outside the spend that was seen in their own group."""
-    groups = data.by_group(data.matrix(data.graph.channels))
-    return np.average([share_outside(each, pairs) for each in groups], axis=0, weights=list(map(len, groups)))
+def _outside(today: Today, pairs: Plans) -> Array:
+    """The share of today's rows that each pair of plans takes outside the spend that was seen in their own group."""
+    data, starts = today.data, [rows.start for rows in today.data.series]
+    ends = [each.reduceat(data.spend, starts) for each in (np.minimum, np.maximum)]
+    if today.horizon:
+        return share_outside(today.levels(data.spend), pairs, (ends[0], ends[1]))
+    series = np.searchsorted(starts, np.arange(len(data.table)), side="right") - 1
+    moved, shares = (pairs.scale != 1) | (pairs.shift != 0), np.zeros(len(pairs) // 2)
+    # Each pair moves one channel at most, and a channel counts only while it runs.
+    for index, counted in enumerate(today.counted(data.spend).T):
+        if (own := moved[:, index].reshape(-1, 2).any(axis=1)).any():
+            rows = counted if counted.any() else today.rows
+            seen = ends[0][series[rows]], ends[1][series[rows]]
+            shares[own] = share_outside(data.spend[rows] * counted.any(), pairs[np.repeat(own, 2)], seen)
+    return shares
 
 
-def _most_outside(data: Dataset, budget: Array) -> float:
-    """Of the channel that the budget takes furthest."""
-    pairs = [Plans.moving(index, len(budget), [1, multiplier]) for index, multiplier in enumerate(budget)]
-    return float(outside(data, Plans.joined(pairs)).max())
+def _most_outside(today: Today, plan: Plans) -> float:
+    """Of the channel that the plan takes furthest."""
+    moves = enumerate(zip(plan.scale[0], plan.shift[0], strict=True))
+    pairs = [Plans.moving(index, len(today.spend), [1, scale], [0, shift]) for index, (scale, shift) in moves]
+    return float(_outside(today, Plans.joined(pairs)).max())
 
 
 ESTIMATED = "estimated"
@@ -63,36 +77,53 @@ MOST_OUTSIDE = 0.5
 CURVE_POINTS = 25
 
 
-def effect_table(data: Dataset, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:
+def estimates(today: Today, response: Response, wanted: Sequence[Contrast]) -> pd.DataFrame:
+    """A row a contrast. A marginal ROI is `over` today's spend, if there is any; the rest are over the table's."""
+    data, parts = today.data, []
+    running = dict(zip(data.channels, today.spend > 0, strict=True))
+    table = pd.DataFrame(wanted)
+    is_today = (table["estimand"] == "marginal_roi") & table["channel"].map(running)
+    table["over"] = np.where(is_today, "today", "table")
+    for over, rows in table.groupby("over"):
+        period = today if over == "today" else Today(data, 0, len(data.times), follows_breaks=False)
+        own = [wanted[row] for row in rows.index]
+        found = pd.DataFrame(asdict(effects(period.response(response), own)), rows.index)
+        parts.append(found.assign(outside=_outside(period, plan_pairs(data.channels, own))))
+    return table.join(pd.concat(parts))
+
+
+def effect_table(today: Today, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:
     """A row for each channel and estimand, with no numbers for a channel that is held."""
-    step_of = data.settings.step_of
+    data, step_of = today.data, today.data.settings.step_of
     wanted = contrasts({c: step_of(c) or DEFAULT_STEP * data.values(c).mean() for c in response.channels})
-    table = pd.DataFrame(wanted).join(pd.DataFrame(asdict(effects(response, wanted))))
-    table["outside"] = outside(data, plan_pairs(response.channels, wanted))
+    table = estimates(today, response, wanted)
     table.loc[table["channel"].isin(held), ["estimate", "se", "low", "high", "outside"]] = np.nan
     table["extrapolation"] = table["outside"] > MOST_OUTSIDE
     table["break_even_margin"] = 1 / table["estimate"].where(table["estimate"] > 0)
     table["status"] = [held[each].status if each in held else ESTIMATED for each in table["channel"]]
     table["note"] = [held[each].reason if each in held else "" for each in table["channel"]]
     first = ["channel", "estimand", "estimate", "low", "high"]
-    return table[[*first, *table.columns.drop(first)]]
+    return table[[*first, *table.columns.drop([*first, "over"]), "over"]]
 
 
-def curve_table(data: Dataset, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:
-    """The outcome a period at steady levels of spend, less that at today's mean.
+def curve_table(today: Today, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:
+    """The outcome a period at steady levels of spend, less that at today's level.
 
     No one level of spend suits groups of every size, so a panel's own spend is scaled instead.
     """
-    curves = []
+    data, curves = today.data, []
     for index, channel in enumerate(response.channels):
         if channel in held:
             continue
-        seen = np.bincount(data.periods, response.spend[:, index])
-        grid = np.linspace(0, max(1.1 * seen.max(), 1.6 * seen.mean()), CURVE_POINTS)
-        levels = np.append(seen.mean(), np.union1d(grid, seen.mean()))
-        scale, shift = (levels / seen.mean(), 0 * levels) if data.groups.any() else (0 * levels, levels)
+        seen, now = np.bincount(data.periods, response.spend[:, index]), today.spend[index]
+        grid = np.linspace(0, max(1.1 * seen.max(), 1.6 * now), CURVE_POINTS)
+        levels = np.append(now, np.union1d(grid, now))
+        scale, shift = (
+            (levels / (now or seen.mean()), 0 * levels) if data.groups.any() else (0 * levels, levels)
+        )
         plans = Plans.moving(index, len(response.channels), scale, shift)
-        lifts = against_first(data, response, plans)[["gain", "low", "high"]].rename(columns={"gain": "lift"})
+        moved = today.response(response) if now and data.groups.any() else response
+        lifts = against_first(data, moved, plans)[["gain", "low", "high"]].rename(columns={"gain": "lift"})
         seen_range = {"least_seen": seen.min(), "most_seen": seen.max()}
         curves.append(lifts.assign(channel=channel, spend=levels[1:], **seen_range))
     columns = ["channel", "spend", "lift", "low", "high", "least_seen", "most_seen"]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from adworlds import workflow
@@ -15,19 +14,20 @@ from adworlds.analysis.checks import (
     sensitivity_table,
 )
 from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table, gains
-from adworlds.analysis.intake import parse_plan
 from adworlds.analysis.predictive import Predictive, predictive
 from adworlds.analysis.twin import twin_text
-from adworlds.arrays import Array
+from adworlds.analysis.what_if import parse_plan, plan_of, why_unpriced
 from adworlds.data.dataset import Dataset
 from adworlds.errors import InputError
 from adworlds.files.settings import DEFAULT_BOUNDS
 from adworlds.graph.causal import downstream
 from adworlds.response.budgets import PROBLEMS, Problem, at_total
-from adworlds.response.estimands import NUDGE
+from adworlds.response.estimands import contrasts, plan_pairs
+from adworlds.response.plans import Plans
 from adworlds.workflow.caution import evidence
 from adworlds.workflow.identification import Held, Strategy, strategy_for
-from adworlds.workflow.promises import priced
+from adworlds.workflow.promises import Promise, priced
+from adworlds.workflow.spending import Today
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +36,13 @@ class Findings:
     `fixed` and `free`, XGBoost's two, and each of `what_ifs`. `twin` is a world file's text, or ""."""
 
     data: Dataset
+    today: Today
     strategy: Strategy
     held: dict[str, Held]
     effects: pd.DataFrame
     plans: pd.DataFrame
     gains: pd.DataFrame
+    promises: dict[str, Promise]
     what_ifs: list[str]
     curves: pd.DataFrame
     contributions: pd.DataFrame
@@ -56,7 +58,7 @@ class Findings:
 
     @property
     def budget(self) -> pd.DataFrame:
-        """problem, channel, current, recommended: mean spend a period, summed over groups."""
+        """problem, channel, current, recommended: spend a period, summed over groups."""
         ours = self.plans[self.plans["plan"].isin(PROBLEMS)]
         return ours.rename(columns={"plan": "problem", "planned": "recommended"})
 
@@ -65,59 +67,66 @@ class Findings:
         return self.effects[(self.effects["estimand"] == estimand) & self.effects["estimate"].notna()]
 
 
-def find(data: Dataset, total: float | None, what_ifs: Sequence[str], notes: Sequence[str]) -> Findings:
+def find(
+    data: Dataset, total: float | None, horizon: int | None, what_ifs: Sequence[str], notes: Sequence[str]
+) -> Findings:
     """`total` replaces today's in the `fixed` budget, and `notes` are those from reading the table."""
     if data.graph.outcome not in downstream(data.graph.levered, data.channels):
         raise InputError(
             f"no arrow leads from a channel to {data.graph.outcome!r}; list the channels among its parents"
         )
-    asked = {text: parse_plan(text, data) for text in what_ifs}
-    strategy, held, response = strategy_for(data), workflow.held_channels(data), workflow.recommended(data)
-    outcome_fit, is_held = response.nodes[data.graph.outcome], [channel in held for channel in data.channels]
+    strategy, held, fit = strategy_for(data), workflow.held_channels(data), workflow.recommended(data)
+    today = Today.of(data, horizon)
+    asked = {text: parse_plan(text, today) for text in what_ifs}
+    response, is_held = today.response(fit), [channel in held for channel in data.channels]
 
     free = Problem.of("free", response, data.settings.bounds, data.settings.margin or 1).holding(is_held)
     fixed = at_total(replace(free, name="fixed"), total, data.rows_a_period)
-    trees, budgets, promises = predictive(data, held, fixed), {}, {}
-    for problem in [fixed, free] if data.settings.margin else [fixed]:
-        advised = workflow.advise(data, response, problem)
-        budgets[problem.name] = problem.start * advised
-        promises[problem.name] = workflow.promise(data, response, problem, advised)
-    moves = {("budget", name): found for name, found in promises.items()}
-    for name, budget in trees.budgets.items():
-        budgets[name], promises[name] = budget, workflow.promise(data, response, fixed, budget / fixed.start)
-    for text, plan in asked.items():
-        if held.keys().isdisjoint(plan):
-            budgets[text] = np.array([plan.get(channel, 1.0) for channel in data.graph.channels])
-            promises[text] = priced(data, response, free.plans(budgets[text]), free.margin)
-    for channel, own in zip(response.channels, np.eye(len(is_held)), strict=True):
-        if channel not in held:
-            moves["channel", channel] = priced(data, response, free.plans(1 + NUDGE * own), free.margin)
-    independence = independence_table(data, strategy.inputs)
-    holdout = holdout_table(data, outcome_fit, trees.fit)
+    problems = [fixed, free] if data.settings.margin else [fixed]
+    trees = predictive(today, held, fixed)
+    chosen = {each.name: (each, workflow.advise(data, response, each)) for each in problems}
+    chosen |= {name: (fixed, budget) for name, budget in trees.budgets.items()}
+    plans = {name: problem.plans(budget) for name, (problem, budget) in chosen.items()}
+    promises = {name: workflow.promise(data, response, *each) for name, each in chosen.items()}
 
-    unpriced = [text for text in asked if text not in promises]
+    independence = independence_table(data, strategy.inputs)
     notes = [*notes, *_warnings(data, held, independence)]
-    notes += [f"the plan {text!r} is not priced: it moves a channel with no estimate" for text in unpriced]
-    twin = ""
-    if len(held) < len(is_held):
+    for text, planned in asked.items():
+        if why := why_unpriced(planned, today, held):
+            notes.append(f"the plan {text!r} is not priced: {why}")
+        else:
+            plans[text] = plan_of(planned, today)
+            promises[text] = priced(data, response, plans[text].after_today(), free.margin)
+
+    moves = {("budget", each.name): promises[each.name] for each in problems}
+    for nudge in contrasts({each: 0 for each in data.channels if each not in held}, ["marginal_roi"]):
+        moves["channel", nudge.channel] = priced(
+            data, response, plan_pairs(data.channels, [nudge]), free.margin
+        )
+
+    twin, everywhere = "", Problem.of("fixed", response, DEFAULT_BOUNDS, 1).holding(is_held)
+    if (everywhere.high > everywhere.low).any():
         try:
-            everywhere = Problem.of("fixed", response, DEFAULT_BOUNDS, 1).holding(is_held)
             twin = twin_text(
-                data, strategy, response.nodes, held, evidence(response, everywhere, free.today).margin
+                today, strategy, fit.nodes, held, evidence(response, everywhere, free.today).margin
             )
         except InputError as error:
             notes.append(f"there is no twin world: {error}")
+    outcome_fit = fit.nodes[data.graph.outcome]
+    holdout = holdout_table(data, outcome_fit, trees.fit)
     return Findings(
         data=data,
+        today=today,
         strategy=strategy,
         held=held,
-        effects=effect_table(data, response, held),
-        plans=_plan_table(data, budgets),
-        gains=gains(data, promises, budgets),
-        what_ifs=[text for text in asked if text in promises],
-        curves=curve_table(data, response, held),
-        contributions=contribution_table(data, response, held),
-        baseline_share=baseline_share(data, response, held),
+        effects=effect_table(today, fit, held),
+        plans=_plan_table(today, plans),
+        gains=gains(today, promises, plans),
+        promises=promises,
+        what_ifs=[text for text in asked if text in plans],
+        curves=curve_table(today, fit, held),
+        contributions=contribution_table(data, fit, held),
+        baseline_share=baseline_share(data, fit, held),
         holdout=holdout,
         holdout_errors=holdout_errors(holdout),
         independence=independence,
@@ -129,13 +138,14 @@ def find(data: Dataset, total: float | None, what_ifs: Sequence[str], notes: Seq
     )
 
 
-def _plan_table(data: Dataset, budgets: Mapping[str, Array]) -> pd.DataFrame:
-    channels = data.graph.channels
-    current = data.matrix(channels).mean(axis=0) * data.rows_a_period
+def _plan_table(today: Today, plans: Mapping[str, Plans]) -> pd.DataFrame:
+    table = pd.DataFrame({"channel": today.data.channels, "current": today.spend})
     return pd.concat(
-        pd.DataFrame({"plan": name, "channel": channels, "current": current, "planned": current * budget})
-        for name, budget in budgets.items()
-    ).reset_index(drop=True)
+        table.assign(
+            plan=name, planned=today.spend * plan.scale[0] + plan.shift[0] * today.data.rows_a_period
+        )
+        for name, plan in plans.items()
+    ).reset_index(drop=True)[["plan", *table, "planned"]]
 
 
 def _warnings(data: Dataset, held: Mapping[str, Held], independence: pd.DataFrame) -> Iterator[str]:

@@ -1,6 +1,5 @@
-"""What a user gives, checked: a clean table as a dataset, and plans such as "TV=+20%, Radio=-500"."""
+"""A user's clean table as a dataset, checked."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,14 +7,14 @@ import pandas as pd
 
 from adworlds.arrays import Indices
 from adworlds.data.dataset import Dataset
-from adworlds.errors import InputError, unknown, within
+from adworlds.errors import InputError
 from adworlds.graph.file import GraphFile, GraphSettings
 from adworlds.workflow.residuals import SPARE_ROWS
 
 MAX_ROWS = 100_000
 MAX_CHANNELS = 30
 MAX_LEVELS = 50
-# Rows × (columns + groups), which is what memory grows with.
+# Rows × columns, which is what memory grows with.
 MAX_NUMBERS = 30_000_000
 
 
@@ -53,52 +52,18 @@ def _check(data: Dataset) -> None:
                 f"column {name!r} holds {len(data.levels[name]):,} different words, and a control may "
                 f"have {MAX_LEVELS}; merge them, or name the column as the `date` or the `group`"
             )
-    width = len(data.columns(graph.observed)) + data.groups.max()
+    width = len(data.columns(graph.observed))
     for what, count, limit in (
         ("rows", rows, MAX_ROWS),
         ("channels", len(graph.channels), MAX_CHANNELS),
-        ("rows × (columns + groups)", rows * width, MAX_NUMBERS),
+        ("rows × columns", rows * width, MAX_NUMBERS),
     ):
         if count > limit:
             raise InputError(f"the table has {count:,} {what}, and the limit is {limit:,}; sum some up")
-    if rows < width + SPARE_ROWS:
-        raise InputError(f"{rows} rows are too few for this graph, which needs {width + SPARE_ROWS}")
+    if rows < (needed := width + data.groups.max() + SPARE_ROWS):
+        raise InputError(f"{rows} rows are too few for this graph, which needs {needed}")
     if not data.varies(graph.outcome):
         raise InputError(f"the outcome {graph.outcome!r} never varies, so there is nothing to explain")
     for channel in graph.channels:
         if data.values(channel).sum() <= 0 and data.values(channel).any():
             raise InputError(f"the spend in {channel!r} adds up to 0 or less; give costs as positive")
-
-
-# The name runs up to the first `=` that a whole amount follows, so it may itself hold commas and `=`.
-_CHANGE = re.compile(r"(.+?)=\s*([+-]?)\s*(\d+\.?\d*|\.\d+)\s*(%?)\s*(?:[,;](?!\d{3}\b)|$)")
-_FORMS = "write TV=+20% or TV=-500 for a change, or TV=12000 for the spend a period, with no thousands marks"
-
-
-def parse_plan(text: str, data: Dataset) -> dict[str, float]:
-    """The multiplier of each channel that the plan names: NaN for one that spends nothing today."""
-    with within(f"what-if {text!r}"):
-        typed, plan = text.replace("−", "-").strip(), {}
-        changes = list(_CHANGE.finditer(typed))
-        if not changes or changes[-1].end() < len(typed):
-            raise InputError(_FORMS)
-        for name, sign, amount, percent in (change.groups() for change in changes):
-            channel = _channel(name.strip(), data)
-            if percent and not sign:
-                raise InputError(f"{amount}% needs a sign; {_FORMS}")
-            if channel in plan:
-                raise InputError(f"{channel!r} is named twice")
-            today = data.values(channel).mean() * data.rows_a_period or np.nan
-            plan[channel] = bool(sign) + float(sign + amount) / (100 if percent else today)
-            if plan[channel] < 0:
-                raise InputError(f"that takes {channel!r} below zero")
-    return plan
-
-
-def _channel(name: str, data: Dataset) -> str:
-    """By its column's name, or else by its name or label in any case."""
-    channels = data.graph.channels
-    for channel in sorted(channels, key=lambda each: each != name):
-        if name.casefold() in (channel.casefold(), data.settings.labels[channel].casefold()):
-            return channel
-    raise InputError(_FORMS) if "=" in name else unknown("channel", name, channels)

@@ -26,6 +26,8 @@ _HEADER = """\
 # Other keys:
 # margin: 0.3                 profit for each unit of the outcome; gives a budget with a free total
 # bounds: [0.5, 1.5]          how far a budget may scale each channel; or {TV: [0.9, 1.1]}
+# today: 26                   today's spend is that of the last 26 periods; or all. By default, the last year's
+# holidays: US                that country's holidays are among the events that are looked for
 # hidden: [demand]
 # currency: $
 """
@@ -34,7 +36,7 @@ _HEADER = """\
 def starter_document(
     outcome: str, channels: Sequence[str], controls: Sequence[str], **more: str | float | None
 ) -> dict[str, Any]:
-    """`more` holds the date, the group and the margin."""
+    """`more` holds the date, the group and any other keys."""
     if twice := {outcome, *channels, more["date"], more["group"]}.intersection(controls):
         raise InputError(f"{twice.pop()!r} cannot be a control as well as having another job")
     parents = {outcome: [*channels, *controls]} | {channel: [*controls] for channel in channels if controls}

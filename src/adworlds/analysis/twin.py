@@ -25,6 +25,7 @@ from adworlds.models.covariance import persistence
 from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized, bic
 from adworlds.models.rank import Basis
 from adworlds.workflow.identification import Held, Strategy
+from adworlds.workflow.spending import Today
 from adworlds.world.file import WorldSettings
 from adworlds.world.functions import FUNCTIONS
 from adworlds.world.world import World
@@ -38,7 +39,7 @@ _HEADER = """\
 
 
 def twin_text(
-    data: Dataset,
+    today: Today,
     strategy: Strategy,
     fits: Mapping[str, MediaMixFit],
     held: Mapping[str, Held],
@@ -46,12 +47,15 @@ def twin_text(
 ) -> str:
     """The file, checked by simulating it. Columns that never vary are left out; of a panel, it is the
     group of middle size. `margin` stands in where the graph file gives none."""
-    graph, settings = data.graph, data.settings
+    data, graph, settings = today.data, today.data.graph, today.data.settings
     sizes = pd.Series(np.abs(data.values(graph.outcome))).groupby(data.groups).mean()
     group = sizes.sort_values(kind="stable").index[len(sizes) // 2]
     rows = data.groups == group
     values = {node: _as_number(data, node)[rows] for node in filter(data.varies, graph.observed)}
+    if today.follows_breaks:
+        values |= {each: spend for each, spend in _as_it_runs(today, rows).items() if each in values}
     name = _node_names(list(values))
+    idle = [each for each in graph.channels if each in values and not values[each].any()]
 
     nodes, labels = {}, {name[node]: settings.labels[node] for node in values}
     for node, target in values.items():
@@ -70,15 +74,19 @@ def twin_text(
         equation, seasons = _equation_of(target, linear, curves, calendar, data.periods_a_year)
         if seasons:
             nodes[calendar], labels[calendar] = seasons, f"Calendar of {settings.labels[node]}"
-        nodes[name[node]] = equation
+        nodes[name[node]] = "0" if node in idle else equation
 
-    document = _settings(data, name, rows) | {"margin": float(f"{settings.margin or margin:.4g}")}
+    running = {node: name[node] for node in name if node not in idle}
+    document = _settings(data, running, rows) | {"margin": float(f"{settings.margin or margin:.4g}")}
     equations = {"labels": labels, "nodes": nodes}
     World(Path("twin"), validated(WorldSettings, document | equations)).simulate()
 
     remarks = [
         f"The effect of {name[each]} is a placeholder: it has no estimate." for each in held if each in name
     ]
+    if today.follows_breaks:
+        remarks.append("Each channel spends at today's level throughout.")
+    remarks += [f"{name[each]} spends nothing today, so it is no channel here." for each in idle]
     if not settings.margin:
         remarks.append("No margin was given, so it is the one at which spend about breaks even.")
     if len(sizes) > 1:
@@ -86,6 +94,25 @@ def twin_text(
     dump = partial(yaml.safe_dump, sort_keys=False, allow_unicode=True, width=110)
     comments = "".join(f"# {remark}\n" for remark in remarks)
     return f"{_HEADER}{comments}{dump(document, default_flow_style=None)}{dump(equations)}"
+
+
+def _as_it_runs(today: Today, rows: Flags) -> dict[str, Array]:
+    """One group's spend on each channel, had it always run at today's level, with the ups and downs that it had.
+
+    Those are its spend over its mean in the year around. Before a launch, what came after is repeated.
+    """
+    data, found = today.data, {}
+    span = round(max(data.periods_a_year or 0, today.stop - today.first))
+    for channel, spend, counted in zip(
+        data.channels, data.spend[rows].T, today.counted(data.spend)[rows].T, strict=True
+    ):
+        if not (level := spend[counted].sum() / max(counted.sum(), 1)) > 0:
+            found[channel] = 0 * spend
+            continue
+        run = pd.Series(spend[min((spend > 0).argmax(), counted.argmax()) :])
+        pattern = (run / run.abs().rolling(span, min_periods=1, center=True).mean()).fillna(0).to_numpy()
+        found[channel] = np.resize(pattern[::-1], len(spend))[::-1] * level / pattern.mean()
+    return found
 
 
 def _settings(data: Dataset, name: Mapping[str, str], rows: Flags) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,9 @@ def analyze(
     sheet: str | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
+    today: int | str | None = None,
+    horizon: int | None = None,
+    holidays: str | None = None,
 ) -> "Analysis":
     """Estimate each channel's effect on your own table, and recommend budgets.
 
@@ -67,6 +71,13 @@ def analyze(
         Plans to price, such as "TV=+20%, Radio=-500".
     sheet, decimal, date_order : str, optional
         Where the file leaves them in doubt: the workbook's sheet, "." or ",", and "dmy" or "mdy".
+    today : int or "all", optional
+        Today's spend is that of the last so many periods, or the table's mean. It replaces the graph's. By default
+        it is the last year's, if there are dates.
+    horizon : int, optional
+        Plan a steady spend for so many periods after the table. By default, today's pattern is scaled.
+    holidays : str, optional
+        A country, such as "US", whose holidays are added to the events that are looked for. It replaces the graph's.
 
     Returns
     -------
@@ -82,14 +93,21 @@ def analyze(
     if isinstance(table, str) and table == EXAMPLE:
         table = FOLDER / "data" / f"{EXAMPLE}.csv"
         graph = graph or (None if outcome else table.with_suffix(".yaml"))
+    if horizon is not None and (
+        isinstance(horizon, bool) or not isinstance(horizon, Integral) or horizon < 1
+    ):
+        raise InputError(f"horizon: should be a number of periods, such as 13; not {horizon!r}")
     text, notes = "", []
+    options = {"margin": margin, "today": today, "holidays": holidays}
+    given = {key: value for key, value in options.items() if value is not None}
     if graph is None:
         if not outcome or not channels:
             raise InputError("give a --graph file, or name the columns with --outcome and --channels")
         document = starter.starter_document(
-            outcome, names_in(channels), names_in(controls), date=date, group=group, margin=margin
+            outcome, names_in(channels), names_in(controls), date=date, group=group, **given
         )
-        source, text = graph_from("starter", document), starter.starter_text(document)
+        source = graph_from("starter", document)
+        text = starter.starter_text(document | {key: getattr(source.settings, key) for key in given})
         edit = f". If that is wrong, edit the {starter.FILE} in the results, and pass it as --graph"
         notes.append(f"with no graph given, this assumes that {starter.ASSUMES}{edit if out else ''}")
     elif outcome or channels or controls or date or group:
@@ -99,8 +117,8 @@ def analyze(
     else:
         loaded = load_graph(graph) if isinstance(graph, str | Path) else graph
         source = loaded if isinstance(loaded, GraphFile) else loaded.graph_file
-        if margin is not None:
-            keys = source.settings.model_dump() | {"margin": margin}
+        if given:
+            keys = source.settings.model_dump() | given
             source = replace(source, settings=validated(GraphSettings, keys))
     if out is not None:
         _check_out(Path(out), [each for each in (table, graph) if isinstance(each, str | Path)], bool(text))
@@ -126,7 +144,7 @@ def analyze(
     # On matrices this small, threads only compete, and would change the order of sums.
     with threadpool_limits(1), np.errstate(all="ignore"):
         data, more = dataset_of(read.frame, source)
-        found = Analysis(**vars(find(data, total, names_in(what_if), [*notes, *read.notes, *more])))
+        found = Analysis(**vars(find(data, total, horizon, names_in(what_if), [*notes, *read.notes, *more])))
     if out is not None:
         title = "Your table" if isinstance(table, pd.DataFrame) else Path(table).name
         write_analysis(found, title, text, Path(out))

@@ -57,7 +57,7 @@ class CarryOver:
     """`values` (rows × columns) are linear in `spend`: one more unit adds weights[j][k] to column j, k periods
     later, within each of `series`.
 
-    After the table, spend goes on at its series' mean.
+    After the table, spend goes on at its series' mean, unless the window says otherwise.
     """
 
     values: Array
@@ -85,15 +85,19 @@ class CarryOver:
             moved = np.ascontiguousarray(self.values.T)
             rest, unit = (np.broadcast_to(each[:, None], moved.shape) for each in (0 * totals, totals))
             return Split(rest, moved, unit, np.arange(count), count)
-        tail, inside = max(map(transforms.fading, self.weights), default=0), window.inside(count)
+        means = np.array([self.spend[rows].mean(axis=0) for rows in self.series])
+        levels, ahead = (
+            (window.onward.levels(self.spend), window.onward.periods) if window.onward else (means, 0)
+        )
+        tail, inside = ahead + max(map(transforms.fading, self.weights), default=0), window.inside(count)
         origin = np.append(np.arange(count), np.repeat([rows.stop - 1 for rows in self.series], tail))
         today, moved, unit = np.zeros((3, len(totals), len(origin)))
         for place, rows in enumerate(self.series):
             longer = np.r_[rows, count + place * tail : count + (place + 1) * tail]
-            pulse = np.append(inside[rows], np.zeros(tail))
+            pulse = np.append(inside[rows], np.arange(tail) < ahead).astype(float)
             for column, weights in enumerate(self.weights):
-                level = self.spend[rows, column].mean()
-                spend = np.append(self.spend[rows, column], np.full(tail, level))
+                level = means[place, column]
+                spend = np.append(self.spend[rows, column], np.full(tail, levels[place, column]))
                 today[column, longer] = level * totals[column] + transforms.filtered(spend - level, weights)
                 moved[column, longer] = transforms.filtered(spend * pulse, weights)
                 unit[column, longer] = transforms.filtered(pulse, weights)

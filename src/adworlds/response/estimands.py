@@ -92,14 +92,19 @@ def critical_t(dof: Any) -> Any:
     return stdtrit(dof, (1 + LEVEL) / 2)
 
 
-def share_outside(spend: Array, pairs: Plans) -> Array:
-    """The share of the window's rows that either plan of each pair takes outside the spend that was seen."""
+def share_outside(spend: Array, pairs: Plans, ends: tuple[Array, Array] | None = None) -> Array:
+    """The share of the window's rows that either plan of each pair takes outside the spend that was seen.
+
+    `ends` are the least and the most that was seen, for each row and channel, where those are not of `spend` itself.
+    """
     beyond = np.zeros((len(pairs) // 2, len(spend)), bool)
-    for seen, scale, shift in zip(spend.T, pairs.scale.T, pairs.shift.T, strict=True):
-        low, high = seen.min(), seen.max()
+    lows, highs = ends or (spend.min(axis=0), spend.max(axis=0))
+    for seen, low, high, scale, shift in zip(
+        spend.T, lows.T, highs.T, pairs.scale.T, pairs.shift.T, strict=True
+    ):
         for plan in np.flatnonzero((scale != 1) | (shift != 0)):
             planned = scale[plan] * seen + shift[plan]
             beyond[plan // 2] |= (planned < low) | (planned > high)
     if pairs.window and pairs.window.rows is not None:
         beyond = beyond[:, pairs.window.inside(len(spend)) > 0]
-    return np.array([np.count_nonzero(rows) for rows in beyond]) / beyond.shape[1]
+    return np.array([np.count_nonzero(rows) for rows in beyond]) / max(beyond.shape[1], 1)

@@ -1,6 +1,6 @@
 """A plan says what each channel spends in each period; a response says what comes of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -11,10 +11,27 @@ from adworlds.arrays import Array, Flags, Indices
 
 
 @dataclass(frozen=True, eq=False)
+class Onward:
+    """How a model takes spend to go on after the table, steadily, in each of so many `series`.
+
+    `levels` turns the table's spend (rows × columns) into that spend (series × columns). Plans move it in the first
+    `periods`.
+    """
+
+    levels: Callable[[Array], Array]
+    periods: int
+    series: int
+
+
+@dataclass(frozen=True, eq=False)
 class Window:
-    """The rows of a table, and so the periods and groups, in which a plan moves spend: by default, all."""
+    """The rows of a table, and so the periods and groups, in which a plan moves spend: by default, all.
+
+    With `rows`, it may also say how spend goes `onward`; otherwise each series goes on at its mean.
+    """
 
     rows: Flags | None = None
+    onward: Onward | None = None
 
     def inside(self, count: int) -> Array:
         """1 for each row in the window and 0 for any other. Replicates of a table each have the same window."""
@@ -23,12 +40,17 @@ class Window:
         )
 
     def mean(self, values: Array) -> Array:
-        """The mean over all rows, where those outside count as 0."""
-        return values.mean(axis=0) if self.rows is None else self.inside(len(values)) @ values / len(values)
+        """The sum within the window, over the number of the table's rows."""
+        if self.rows is None:
+            return values.mean(axis=0)
+        later = self.onward.periods * self.onward.levels(values).sum(axis=0) if self.onward else 0
+        return (self.inside(len(values)) @ values + later) / len(values)
 
     @property
     def share(self) -> float:
-        return 1.0 if self.rows is None else float(self.rows.mean())
+        """The number of rows within the window, over the number of the table's."""
+        later = self.onward.periods * self.onward.series if self.onward else 0
+        return 1.0 if self.rows is None else float((self.rows.sum() + later) / len(self.rows))
 
 
 WHOLE_TABLE = Window()

@@ -13,6 +13,7 @@ from adworlds.workflow.caution import cautious_budget, evidence
 from adworlds.workflow.estimability import too_little_variation
 from adworlds.workflow.identification import Held, strategy_for
 from adworlds.workflow.promises import Promise, priced
+from adworlds.workflow.spending import Today
 
 
 @lru_cache(maxsize=1)
@@ -30,6 +31,11 @@ def recommended(data: Dataset) -> MediaMixFit | StructuralFit[MediaMixFit]:
     return StructuralFit(fits) if len(fits) > 1 else fits[data.graph.outcome]
 
 
+def today(data: Dataset, response: Response) -> Response:
+    """The response to plans that scale today's spend, as the dataset's setting `today` defines it."""
+    return Today.of(data).response(response)
+
+
 def advise(data: Dataset, response: Response, problem: Problem) -> Array:
     """The cautious budget, in which every held channel keeps its spend."""
     return cautious_budget(_uncertain(response), _holding(data, problem))
@@ -40,7 +46,7 @@ def promise(data: Dataset, response: Response, problem: Problem, budget: Array) 
     response, problem, curse = _uncertain(response), _holding(data, problem), 0.0
     if (problem.high > problem.low).any():
         curse = float(evidence(response, problem, budget).winners_curse[0])
-    return priced(data, response, problem.plans(budget), problem.margin, curse)
+    return priced(data, response, problem.plans(budget).after_today(), problem.margin, curse)
 
 
 def _uncertain(response: Response) -> Uncertain:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from adworlds.data.dataset import Dataset
-from adworlds.response.estimands import critical_t
+from adworlds.response.estimands import change, critical_t
 from adworlds.response.plans import Plans, Uncertain, mean_outcomes
 from adworlds.workflow.confounding import benchmarks
 
@@ -46,12 +46,11 @@ class Promise:
         return not self.chance >= PROBABLY
 
 
-def priced(data: Dataset, response: Uncertain, plan: Plans, margin: float, curse: float = 0.0) -> Promise:
-    """The promise of one plan. `curse` is the winner's curse, if the plan was chosen on these data."""
-    extra, total = plan.extra(response.spend)[0], response.spend.mean(axis=0).sum()
+def priced(data: Dataset, response: Uncertain, pair: Plans, margin: float, curse: float = 0.0) -> Promise:
+    """The second plan against the first. `curse` is the winner's curse, if it was chosen on these data."""
+    extra, total = change(pair.extra(response.spend))[0], response.spend.mean(axis=0).sum()
     if np.abs(extra).sum() <= 1e-6 * total:
         return Promise()
-    pair = plan.after_today()
     means, errors = mean_outcomes(response, pair), response.errors(pair)
     gain, se = means[1] - means[0] - curse, np.linalg.norm(errors.loadings[1] - errors.loadings[0])
     cost = float(extra.sum()) if abs(extra.sum()) > 1e-6 * total else 0.0

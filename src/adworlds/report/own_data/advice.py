@@ -11,6 +11,8 @@ from adworlds.analysis.findings import Findings
 from adworlds.data.dataset import Dataset
 from adworlds.graph.causal import roles
 from adworlds.report import names
+from adworlds.workflow.promises import PROBABLY, VERY_LIKELY, Promise
+from adworlds.workflow.spending import Today
 
 PLANS = {
     "fixed": "Recommended, total fixed",
@@ -23,13 +25,6 @@ PLANS = {
 # A move of less than this share of total spend is not worth a sentence.
 LEAST_MOVE = 0.001
 MUCH_OUTSIDE = 0.25
-_SURENESS = (
-    (0.975, "Very likely better than today's budget"),
-    (0.8, "Probably better than today's budget, but the data cannot rule out a loss"),
-    (0.2, "The data cannot tell whether this is better than today's budget"),
-    (0.025, "Probably worse than today's budget, but the data cannot rule out a gain"),
-    (0, "Very likely worse than today's budget"),
-)
 
 
 @dataclass(frozen=True)
@@ -78,26 +73,31 @@ class Words:
     def span(self, low: float, high: float, is_money: bool = False) -> str:
         return f"{self.rough(low, is_money)} to {self.rough(high, is_money)}"
 
+    def when(self, period: int) -> str:
+        time = self.data.times[period]
+        return f"{time:%Y-%m-%d}" if self.data.settings.date else f"period {time:,}"
+
+    def periods(self, count: int) -> str:
+        return f"{count:,} {self.data.period}s" if count > 1 else self.data.period
+
     def change(self, current: float, planned: float) -> str:
-        share = round(100 * (planned / current - 1)) if current else 0
+        if not current:
+            return "restarted" if planned else "off"
+        share = round(100 * (planned / current - 1))
         return f"{share:+}%".replace("-", "−") if share else "0%"
 
 
 def answers(found: Findings) -> list[str]:
-    """A paragraph for each budget and each of the user's plans."""
+    """A paragraph for each budget, one for the channels' returns, and one for each of the user's plans."""
     words, channels = Words(found.data), found.data.graph.channels
     if len(found.held) == len(channels):
-        return ["Keep today's budget: this table and graph give no estimate for any channel."]
-    can_share = len(channels) - len(found.held) > 1 or _gain(found, "fixed").extra_spend
+        return ["Keep the budget: this table and graph give no estimate for any channel."]
+    can_share = len(_running(found)) > 1 or _gain(found, "fixed").extra_spend
     said = [_fixed(found, words)] if can_share else []
-    if not found.data.settings.margin:
-        said.append(_break_even(found, words))
-    elif moves := _moves(found, words, "free"):
-        said.append(f"If the total may change, {moves}. {_worth(found, words, 'free')}")
-    else:
-        said.append(
-            "If the total may change, still keep today's spend: no change is clearly more profitable."
-        )
+    if found.data.settings.margin and len(_running(found)):
+        said.append(_free(found, words))
+    said.append(_returns(found, words))
+    said[0] += f" {_today(found.today, words)}"
     said += [f"Your plan is {each}. {_worth(found, words, each)}" for each in found.what_ifs]
     if found.held:
         said.append(f"There is no estimate for {words.listing([*found.held])}, so leave that spend as it is.")
@@ -108,18 +108,92 @@ def _gain(found: Findings, plan: str) -> Any:
     return found.gains.set_index("plan").loc[plan]
 
 
+def _running(found: Findings) -> pd.DataFrame:
+    """The marginal returns of the channels that have an estimate and spend something today, best first.
+
+    `pays` is 1 or −1 where the interval lies wholly above or below break-even, which is zero if there is no margin.
+    """
+    rows = found.estimated("marginal_roi").query("over == 'today'").set_index("channel")
+    even = 1 / (found.data.settings.margin or np.inf)
+    pays = (rows["low"] > even).astype(int) - (rows["high"] < even)
+    return rows.assign(pays=pays).sort_values("estimate", ascending=False)
+
+
+def _today(today: Today, words: Words) -> str:
+    """The periods that are meant by today, and the channels that are counted otherwise."""
+    data = today.data
+    first, last, periods = (
+        words.when(today.first),
+        words.when(today.stop - 1),
+        words.periods(today.stop - today.first),
+    )
+    said = f"Today's spend is the mean of the {periods} from {first} to {last}."
+    if first == last:
+        said = f"Today's spend is that of {last}."
+    elif not (data.settings.date or today.follows_breaks):
+        said = "Today's spend is the table's mean."
+    for channel, since, now in zip(data.channels, today.since(data.spend), today.spend, strict=True):
+        used = data.periods[data.values(channel) > 0]
+        if not now and len(used):
+            said += f" It is 0 for {words.name(channel)}, which last ran on {words.when(used.max())}."
+        elif now and since > today.first:
+            said += f" For {words.name(channel)} it is {words.money(now)}, "
+            said += f"the mean since it last began, on {words.when(since)}."
+    if today.horizon:
+        said += (
+            f" Plans are for a steady spend in the {words.periods(today.horizon)} after "
+            f"{words.when(-1)}, and gains count what carries over beyond that."
+        )
+    return said
+
+
 def _fixed(found: Findings, words: Words) -> str:
     total = words.money(found.plans.loc[found.plans["plan"] == "fixed", "planned"].sum())
     if not (moves := _moves(found, words, "fixed")):
-        return f"Keep today's split of {total} {words.each}: no other within the bounds is clearly better."
-    which = "a total" if _gain(found, "fixed").extra_spend else "the same total"
-    return f"With {which} of {total} {words.each}, {moves}. {_worth(found, words, 'fixed')}"
+        return f"Keep the budget: no other split of {total} {words.each} within the bounds is clearly better."
+    if _gain(found, "fixed").extra_spend:
+        opening = f"With a total of {total} {words.each}, {moves}."
+    elif found.promises["fixed"].keep:
+        opening = f"Keep the budget: no other split of {total} {words.each} is clearly better."
+        opening += f" The best guess is to {moves}."
+    else:
+        opening = f"With the same total of {total} {words.each}, {moves}."
+    return " ".join([opening, _worth(found, words, "fixed"), *_against_verdicts(found, words)])
+
+
+def _against_verdicts(found: Findings, words: Words) -> Iterator[str]:
+    """Why a fixed total cuts a channel that pays, or raises one that does not."""
+    moves, verdicts = _changes(found, "fixed"), _running(found)["pays"]
+    moves = moves[moves.index.isin(verdicts.index)]
+    raised, cut = moves.index[moves > 0], moves.index[moves < 0]
+    extra, has_margin = _gain(found, "fixed").extra_spend, bool(found.data.settings.margin)
+    if paying := [each for each in cut if verdicts[each] > 0]:
+        does = "pays" if has_margin else f"raises {words.outcome}"
+        why = "is less than today's" if extra < 0 else "is fixed, and the money earns more elsewhere"
+        yield f"Spend on {words.listing(paying)} {does}, and is cut only because the total {why}."
+    if losing := [each for each in raised if verdicts[each] < 0]:
+        does = "does not pay" if has_margin else f"lowers {words.outcome}"
+        why = "is more than today's" if extra > 0 else "must be spent, and the money has no better place"
+        yield f"More spend on {words.listing(losing)} {does}, and it is raised only because the total {why}."
+
+
+def _free(found: Findings, words: Words) -> str:
+    keep = "Keep the budget at today's total: no plan with another total is clearly more profitable."
+    if not (moves := _moves(found, words, "free")):
+        return keep
+    opening = f"{keep} The best guess is to" if found.promises["free"].keep else "If the total may change,"
+    return f"{opening} {moves}. {_worth(found, words, 'free')}"
+
+
+def _changes(found: Findings, plan: str) -> pd.Series:
+    """By channel, the changes in spend that are worth a word, largest first."""
+    rows = found.plans[found.plans["plan"] == plan]
+    moves = (rows["planned"] - rows["current"]).set_axis(rows["channel"])
+    return moves[moves.abs() > LEAST_MOVE * rows["current"].sum()].sort_values(key=abs, ascending=False)
 
 
 def _moves(found: Findings, words: Words, plan: str) -> str:
-    rows = found.plans[found.plans["plan"] == plan]
-    moves = (rows["planned"] - rows["current"]).set_axis(rows["channel"])
-    moves = moves[moves.abs() > LEAST_MOVE * rows["current"].sum()].sort_values(key=abs, ascending=False)
+    moves = _changes(found, plan)
     parts = [
         f"{verb} "
         + names.listing([f"{words.name(name)} by {words.rough(abs(by), True)}" for name, by in part.items()])
@@ -141,14 +215,15 @@ def _worth(found: Findings, words: Words, plan: str) -> str:
         return "That changes nothing."
     in_profit = pd.notna(row.profit)
     gain, low, high = row[gain_columns(in_profit)]
-    yearly = f", or {words.rough(abs(gain) * year, in_profit)} a year" if year else ""
+    periods, span = (horizon, "in all") if (horizon := found.today.horizon) else (year, "a year")
+    yearly = f", or {words.rough(abs(gain) * periods, in_profit)} {span}" if periods else ""
     said = (
         f"Expect {'profit' if in_profit else words.outcome} to {'rise' if gain >= 0 else 'fall'} by about "
         f"{words.rough(abs(gain), in_profit)} {words.each}{yearly}; the plausible range of the change is "
         f"{words.span(low, high, in_profit)} {words.each}."
     )
     if in_profit or not row.extra_spend:
-        said += f" {next(text for least, text in _SURENESS if row.chance >= least)}."
+        said += f" {_sureness(found.promises[plan], words)}."
     else:
         side = "more" if row.extra_spend > 0 else "less"
         said += f" It costs {words.rough(abs(row.extra_spend), True)} {words.each} {side}."
@@ -157,18 +232,42 @@ def _worth(found: Findings, words: Words, plan: str) -> str:
     return said
 
 
-def _break_even(found: Findings, words: Words) -> str:
-    rows = found.estimated("marginal_roi")
+def _sureness(promise: Promise, words: Words) -> str:
+    side, other = ("better", "loss") if promise.chance > 0.5 else ("worse", "gain")
+    chance = max(promise.chance, 1 - promise.chance)
+    if chance < PROBABLY:
+        return "The data cannot tell whether this is better than today's budget"
+    if promise.reversed_by:
+        cause = f"a hidden cause as strong as {words.name(promise.reversed_by)}"
+        return f"It looks {side} than today's budget, but {cause} would reverse that"
+    if chance >= VERY_LIKELY:
+        return f"Very likely {side} than today's budget"
+    return f"Probably {side} than today's budget, but the data cannot rule out a {other}"
+
+
+def _returns(found: Findings, words: Words) -> str:
+    """The one measure of return that a budget follows, and each channel's verdict by it."""
+    rows, margin = _running(found), found.data.settings.margin
+    if rows.empty:
+        return "Keep the budget: no channel that has an estimate spends anything today."
     parts = [
-        f"{words.money(row.break_even_margin)} for {words.name(row.channel)}"
-        for row in rows.itertuples()
-        if row.low > 0
+        f"{words.rough(row['estimate'])} ({words.span(row['low'], row['high'])}) on {words.name(str(channel))}"
+        for channel, row in rows.iterrows()
     ]
-    said = "Whether to spend more in all depends on your margin, which was not given."
-    if parts:
-        said += f" More spend pays if each unit of {words.outcome} earns you over {names.listing(parts)}."
-    if unclear := rows.loc[rows["low"] <= 0, "channel"].tolist():
-        said += f" The data do not show that more on {words.listing(unclear)} pays at any margin."
+    said = f"In {words.outcome}, the next {words.one} spent brings about {names.listing(parts)}."
+    if margin:
+        said += f" It must bring {words.rough(1 / margin)} to break even."
+        verdicts = {1: "More spend on {} pays.", -1: "More spend on {} does not pay."}
+        verdicts[0] = "For {}, the data cannot tell."
+    else:
+        said += " Whether more spend pays depends on your margin, which was not given."
+        verdicts = {
+            -1: "More spend on {} does harm.",
+            0: "The data do not show that more on {} brings anything.",
+        }
+    for pays, verdict in verdicts.items():
+        if channels := rows.index[rows["pays"] == pays].tolist():
+            said += f" {verdict.format(words.listing(channels))}"
     return said
 
 

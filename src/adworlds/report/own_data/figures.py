@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from adworlds.analysis.findings import Findings
-from adworlds.report import style
+from adworlds.report import names, style
 from adworlds.report.figures.charts import MOST_BANDS, label_rows, stack
 from adworlds.report.figures.dag import dag
 from adworlds.report.own_data.advice import Words, gain_columns
@@ -49,12 +49,11 @@ def budget(found: Findings, words: Words) -> Drawing | None:
         drawn = axes.barh(heights, spend, 0.8 / len(bars), color=shade, label=label)
         axes.bar_label(drawn, [words.money(each) for each in spend], padding=3, size=9)
     _label_rows(axes, map(words.name, channels), xlabel=f"Spend {words.each}", xmargin=0.12)
-    moved = table[~np.isclose(table["current"], table["recommended"])]
-    moved = moved[moved["problem"] == moved["problem"].iloc[0]]
-    most = moved.loc[(moved["recommended"] - moved["current"]).abs().idxmax()]
+    most = table.loc[(table["recommended"] - table["current"]).abs().idxmax()]
+    which = f", with {names.PROBLEMS[most.problem]}" if table["problem"].nunique() > 1 else ""
     title = (
-        f"The largest move takes {words.name(most.channel)} from {words.money(most.current)} "
-        f"to {words.money(most.recommended)} {words.each}"
+        f"The largest move in money takes {words.name(most.channel)} from {words.money(most.current)} "
+        f"to {words.money(most.recommended)} {words.each} ({words.change(most.current, most.recommended)}){which}"
     )
     return finished(figure, table, title, "A channel moves only as far as the evidence and its bounds allow.")
 
@@ -75,11 +74,16 @@ def effects(found: Findings, words: Words) -> Drawing | None:
             axes.axvline(1 / margin, color="black", linestyle=":", label="Break-even")
         _label_rows(axes, map(words.name, rows["channel"]), title=title, xlabel=words.returns)
     best = marginal.loc[marginal["estimate"].idxmax()]
+    caption = "Budgets should follow the left panel, not the right one."
+    if off := marginal.loc[marginal["over"] != "today", "channel"].tolist():
+        caption += (
+            f" With no spend today on {words.listing(off)}, the left panel is at the spend of the past."
+        )
     title = (
         f"The next {words.one} spent on {words.name(best.channel)} brings about {words.rough(best.estimate)} in "
         f"{words.outcome}{', the most of any channel' * (len(marginal) > 1)}"
     )
-    return finished(figure, found.effects, title, "Budgets should follow the left panel, not the right one.")
+    return finished(figure, found.effects, title, caption)
 
 
 def curves(found: Findings, words: Words) -> Drawing | None:
@@ -93,7 +97,7 @@ def curves(found: Findings, words: Words) -> Drawing | None:
         axes.axvspan(*rows.iloc[0][["least_seen", "most_seen"]], color="#ECECEC", label="Spend that was seen")
         axes.fill_between(rows["spend"], rows["low"], rows["high"], color=OURS, alpha=0.25, linewidth=0)
         axes.plot(rows["spend"], rows["lift"], color=OURS, label="Estimate, with 95% interval")
-        axes.axvline(today[channel], color="black", linewidth=1, label="Today's mean")
+        axes.axvline(today[channel], color="black", linewidth=1, label="Today's spend")
         axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set(title=_shortened(words.name(channel)), xlabel=f"Spend {words.each}", xmargin=0)
         thousands(axes.xaxis, most=3)
@@ -101,7 +105,7 @@ def curves(found: Findings, words: Words) -> Drawing | None:
     figure.axes[0].set_ylabel(f"Change in {words.outcome}")
     how = "with every group's spend scaled alike" if found.data.groups.any() else "kept steady"
     caption = (
-        f"{words.outcome} {words.each} at each level of spend, {how}, against today's mean level. "
+        f"{words.outcome} {words.each} at each level of spend, {how}, against today's level. "
         "Outside the grey range a curve rests on its assumed shape."
     )
     return finished(figure, found.curves, "Where a curve flattens, more spend adds little", caption)
