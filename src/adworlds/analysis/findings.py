@@ -15,6 +15,7 @@ from adworlds.analysis.checks import (
 )
 from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table, gains
 from adworlds.analysis.predictive import Predictive, predictive
+from adworlds.analysis.restating import check_controls
 from adworlds.analysis.twin import twin_text
 from adworlds.analysis.what_if import parse_plan, plan_of, why_unpriced
 from adworlds.data.dataset import Dataset
@@ -75,7 +76,8 @@ def find(
         raise InputError(
             f"no arrow leads from a channel to {data.graph.outcome!r}; list the channels among its parents"
         )
-    strategy, held, fit = strategy_for(data), workflow.held_channels(data), workflow.recommended(data)
+    strategy, held = strategy_for(data), workflow.held_channels(data)
+    notes, fit = [*notes, *check_controls(data, strategy, held)], workflow.recommended(data)
     today = Today.of(data, horizon)
     asked = {text: parse_plan(text, today) for text in what_ifs}
     response, is_held = today.response(fit), [channel in held for channel in data.channels]
@@ -90,7 +92,7 @@ def find(
     promises = {name: workflow.promise(data, response, *each) for name, each in chosen.items()}
 
     independence = independence_table(data, strategy.inputs)
-    notes = [*notes, *_warnings(data, held, independence)]
+    notes += _warnings(data, held, independence)
     for text, planned in asked.items():
         if why := why_unpriced(planned, today, held):
             notes.append(f"the plan {text!r} is not priced: {why}")

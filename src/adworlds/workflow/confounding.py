@@ -60,8 +60,7 @@ class Benchmarks:
 
 @lru_cache(maxsize=1)
 def benchmarks(data: Dataset) -> Benchmarks:
-    strategy, sizes = strategy_for(data), relative_sizes(data)
-    names = data.graph.in_order(strategy.inputs - {*data.channels, *strategy.equations})
+    names, sizes = strategy_for(data).controls(data.graph), relative_sizes(data)
     controls = {name: data.matrix([name]) for name in names if data.varies(name)}
     if data.groups.any():
         # A control may be a rate, or an amount that grows with its group.

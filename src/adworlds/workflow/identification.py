@@ -34,6 +34,10 @@ class Strategy:
     def inputs(self) -> set[str]:
         return {node for inputs in self.equations.values() for node in inputs}
 
+    def controls(self, graph: CausalGraph) -> tuple[str, ...]:
+        """The inputs that are held still: neither channels nor modelled."""
+        return graph.in_order(self.inputs - {*graph.channels, *self.equations})
+
 
 @lru_cache(maxsize=1)
 def strategy_for(data: Dataset) -> Strategy:
