@@ -29,7 +29,7 @@ def budgets_scored(world, monkeypatch):
 def budgets_advised(world, graph):
     table = adworlds.analyze(world.simulate(), graph).budget
     return {
-        problem: (rows["recommended"] / rows["current"]).to_numpy()
+        problem: (rows["recommended"] / rows["current"]).fillna(1).to_numpy()
         for problem, rows in table.groupby("problem")
     }
 
@@ -69,3 +69,14 @@ def test_a_study_moves_the_channel_that_is_identified_and_holds_the_other(write,
     text = "periods: 300\nchannels: [a, b]\noutcome: y\nhidden: [u]\nnodes:\n  u: normal(0, 1)\n"
     text += "  a: normal(100 + 10 * u, 10)\n  b: normal(100, 20)\n  y: normal(a + 3 * b + 30 * u, 5)"
     assert budgets_scored(adworlds.load_world(write(text)), monkeypatch)["free"] == pytest.approx([1, 1.5])
+
+
+def test_a_worlds_own_today_is_the_same_in_a_study(write, monkeypatch):
+    text = "periods: 120\nstart: 2022-01-03\ntoday: 26\nchannels: [a, b]\noutcome: y\nnodes:\n"
+    text += "  a: lognormal(50 + 100 * trend(), 0.3)\n  b: lognormal(100, 0.3)\n"
+    text += "  y: normal(1000 + 500 * hill(adstock(a, 0.6), 100) + 450 * hill(b, 100), 5)"
+    world = adworlds.load_world(write(text))
+    scored, advised = budgets_scored(world, monkeypatch), budgets_advised(world, world)
+    for problem in ("fixed", "free"):
+        assert 0.01 < np.abs(scored[problem] - 1).max() < 0.5
+        np.testing.assert_allclose(advised[problem], scored[problem], atol=1e-6)

@@ -19,7 +19,7 @@ from adworlds.response.estimands import (
 )
 from adworlds.response.plans import Plans, Response, Uncertain, mean_outcomes
 from adworlds.workflow.identification import Held
-from adworlds.workflow.promises import Promise
+from adworlds.workflow.promises import AMOUNTS, Promise
 from adworlds.workflow.spending import Today
 
 
@@ -36,15 +36,14 @@ def against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFr
 
 def gains(today: Today, promises: Mapping[str, Promise], plans: Mapping[str, Plans]) -> pd.DataFrame:
     """Each plan's promise, a period. Without a margin, profit is NaN."""
-    data, table = today.data, pd.DataFrame(promises.values()).rename(columns={"winners_curse": "luck"})
-    profits = ["profit", "profit_low", "profit_high"]
-    amounts = ["gain", "se", "low", "high", "luck", *profits, "extra_spend"]
-    table[amounts] *= data.rows_a_period
-    if not data.settings.margin:
-        table[profits] = np.nan
+    table = pd.DataFrame([each.times(today.data.rows_a_period) for each in promises.values()])
+    if not today.data.settings.margin:
+        table[["profit", "profit_low", "profit_high"]] = np.nan
     table["plan"], table["reversed_by"] = list(promises), table["reversed_by"].fillna("")
     table["outside"] = [_most_outside(today, plans[name]) for name in promises]
-    return table[["plan", *amounts, "chance", "outside", "reversed_by"]]
+    return table[["plan", *AMOUNTS, "chance", "outside", "reversed_by"]].rename(
+        columns={"winners_curse": "luck"}
+    )
 
 
 def _outside(today: Today, pairs: Plans) -> Array:

@@ -1,5 +1,6 @@
 """The recommended workflow, which `analyze` runs and the studies score: identify, check, fit, advise."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from adworlds.arrays import Array
@@ -8,7 +9,7 @@ from adworlds.errors import NoAnswer
 from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized
 from adworlds.models.structural import StructuralFit
 from adworlds.response.budgets import Problem
-from adworlds.response.plans import HasErrors, Response, Uncertain
+from adworlds.response.plans import WHOLE_TABLE, HasErrors, Response, Uncertain
 from adworlds.workflow.caution import cautious_budget, evidence
 from adworlds.workflow.estimability import too_little_variation
 from adworlds.workflow.identification import Held, strategy_for
@@ -31,29 +32,28 @@ def recommended(data: Dataset) -> MediaMixFit | StructuralFit[MediaMixFit]:
     return StructuralFit(fits) if len(fits) > 1 else fits[data.graph.outcome]
 
 
-def today(data: Dataset, response: Response) -> Response:
-    """The response to plans that scale today's spend, as the dataset's setting `today` defines it."""
-    return Today.of(data).response(response)
-
-
 def advise(data: Dataset, response: Response, problem: Problem) -> Array:
     """The cautious budget, in which every held channel keeps its spend."""
-    return cautious_budget(_uncertain(response), _holding(data, problem))
+    return cautious_budget(*_posed(data, response, problem))
 
 
 def promise(data: Dataset, response: Response, problem: Problem, budget: Array) -> Promise:
     """What the advice says of a budget that was chosen for this problem on these data."""
-    response, problem, curse = _uncertain(response), _holding(data, problem), 0.0
-    if (problem.high > problem.low).any():
-        curse = float(evidence(response, problem, budget).winners_curse[0])
-    return priced(data, response, problem.plans(budget).after_today(), problem.margin, curse)
+    (model, posed), curse = _posed(data, response, problem), 0.0
+    if (posed.high > posed.low).any():
+        curse = float(evidence(model, posed, budget).winners_curse[0])
+    found = priced(data, model, posed.plans(budget).after_today(), posed.margin, curse)
+    return found.times(problem.window.share)
 
 
-def _uncertain(response: Response) -> Uncertain:
+def _posed(data: Dataset, response: Response, problem: Problem) -> tuple[Uncertain, Problem]:
+    """The problem as `analyze` poses it. A world's, over its last periods, becomes that of today's spend."""
     if not isinstance(response, HasErrors):
         raise NoAnswer("a cautious budget needs standard errors; give this model a bootstrap")
-    return response
-
-
-def _holding(data: Dataset, problem: Problem) -> Problem:
-    return problem.holding([channel in held_channels(data) for channel in data.channels])
+    if problem.window.rows is not None:
+        response = Today.of(data).response(response)
+        problem = replace(problem, spend=response.spend[0], window=WHOLE_TABLE)
+    pairs = zip(data.channels, problem.spend, strict=True)
+    return response, problem.holding(
+        [channel in held_channels(data) or not spend for channel, spend in pairs]
+    )

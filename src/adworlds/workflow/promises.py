@@ -1,6 +1,6 @@
 """What the advice says of a plan: its gain over today's spend, and how sure that is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtr
@@ -12,6 +12,7 @@ from adworlds.workflow.confounding import benchmarks
 
 # The chances of a gain from which a plan is called very likely better, and probably better.
 VERY_LIKELY, PROBABLY = 0.975, 0.8
+AMOUNTS = ("gain", "se", "low", "high", "winners_curse", "profit", "profit_low", "profit_high", "extra_spend")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Promise:
     profit_high: float = 0.0
     chance: float = np.nan
     reversed_by: str | None = None
+
+    def times(self, factor: float) -> "Promise":
+        """The same promise in other units, such as sums over a panel's groups."""
+        return replace(self, **{name: factor * getattr(self, name) for name in AMOUNTS})
 
     @property
     def very_likely(self) -> bool:
