@@ -73,7 +73,7 @@ def test_a_study_moves_the_channel_that_is_identified_and_holds_the_other(write,
 
 def test_a_worlds_own_today_is_the_same_in_a_study(write, monkeypatch):
     text = "periods: 120\nstart: 2022-01-03\ntoday: 26\nchannels: [a, b]\noutcome: y\nnodes:\n"
-    text += "  a: lognormal(50 + 100 * trend(), 0.3)\n  b: lognormal(100, 0.3)\n"
+    text += "  age: trend()\n  a: lognormal(50 + 100 * age, 0.3)\n  b: lognormal(100, 0.3)\n"
     text += "  y: normal(1000 + 500 * hill(adstock(a, 0.6), 100) + 450 * hill(b, 100), 5)"
     world = adworlds.load_world(write(text))
     scored, advised = budgets_scored(world, monkeypatch), budgets_advised(world, world)
