@@ -25,7 +25,7 @@ import pandas as pd
 
 from adworlds import InputError, load_world
 from adworlds.data.tables import read_table
-from adworlds.world.functions import FUNCTIONS, OPERATORS
+from adworlds.world.functions import BY_GROUP, FUNCTIONS, OPERATORS
 
 SAMPLES = sorted(
     path
@@ -66,6 +66,25 @@ EXTREME = [
     *("10000", "10001", "0.9999999999999999", "0xff", "1_0"),
     *("y", "None", "True", "1j", "'x'", "...", "ｘ", "9" * 400, "trend()"),
 ]
+TEXTS = ["'2024-02-29'", "'2024-03-15'", "'12-20'", "'01-02'", "'Easter'", "'Black Friday'"]
+ODD_TEXTS = [
+    "'0001-01-01'",
+    "'9999-12-31'",
+    "'0000-01-01'",
+    "'02-30'",
+    "''",
+    "'٢٠٢٤-٠١-٠١'",
+    "2024-01-05",
+    "b'1'",
+]
+SYMBOLS = [symbol for symbol in OPERATORS if symbol != BY_GROUP]
+# Each sets the parameter `a`.
+KEYS = [
+    *["parameters: {a: 0.25}"] * 4,
+    "parameters: {a: 0.25}\ntoday: 3\nhidden: z\nanalyst_graph: {y: [x], x: [z]}",
+    "group: shop\ngroups: {p: {a: 0.25}, q: {a: 2}}",
+    "group: shop\ngroups: {p: {a: 0.25}, q: {a: 0.5}, r: {a: 0}}\nshared: [x, y]",
+]
 SYNTAX = [
     *"()[]{},:;=*./\\'\"#&!|<>%@^~?-$` \t\n\0é−×²٣\u2028\u202e\ufeff",
     *("**", "//", " if ", " not ", " in ", "lambda:", ":=", "*x", "f'{x}'", "await ", "1,000", "e9", "__"),
@@ -80,7 +99,7 @@ def equation(rng: Random, depth: int) -> str:
     inner = partial(equation, rng, depth - 1)
     if rng.random() < 0.35:
         form = rng.choice(["({} {} {})", "({} {} {})", "{} {} {}", "-{} {} +{}"])
-        return form.format(inner(), rng.choice(list(OPERATORS)), inner())
+        return form.format(inner(), rng.choice(SYMBOLS), inner())
     name = rng.choice(list(FUNCTIONS))
     function, arguments, by_name = FUNCTIONS[name], [], False
     for parameter in function.signature.parameters.values():
@@ -92,6 +111,8 @@ def equation(rng: Random, depth: int) -> str:
             by_name |= rng.random() < 0.1
             is_fixed = parameter.name in function.fixed and rng.random() < 0.95
             value = rng.choice(rng.choice([USUAL[6:]] * 4 + [EXTREME])) if is_fixed else inner()
+            if parameter.name in function.texts and rng.random() < 0.95:
+                value = rng.choice(rng.choice([TEXTS] * 4 + [ODD_TEXTS]))
             arguments.append(f"{parameter.name}={value}" if by_name else value)
     return f"{name}({', '.join(arguments)})"
 
@@ -106,7 +127,7 @@ def world_input(rng: Random, path: Path) -> Callable[[], pd.DataFrame]:
     # In a block, YAML hands any text on to the parser. The other forms try YAML as well.
     content = rng.choice([b">\n    %s"] * 4 + [b"%s", b'"%s"']) % content
     head = (
-        f"periods: {rng.choice([1, 2, 7, 40])}\nchannels: [x]\noutcome: y\nparameters: {{a: 0.25}}\n"
+        f"periods: {rng.choice([1, 2, 7, 40])}\nchannels: [x]\noutcome: y\n{rng.choice(KEYS)}\n"
         f"start: {rng.choice(['2024-01-31'] * 6 + ['0001-01-01', '9999-12-01'])}\n"
         f"frequency: {rng.choice(['daily', 'weekly', 'monthly'])}\nnodes:\n  x: uniform(0, 1)\n"
         f"  z: {rng.choice(['normal(0, 1)', 'season(9)', '3', 'lag(y, 2) / 4', 'in_months(1)'])}\n  y: "

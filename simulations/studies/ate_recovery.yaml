@@ -1,5 +1,7 @@
 description: How close each model and feature set comes to the true effect of spend, in every world.
-worlds: all
+worlds: [branded_search, budget_feedback, carryover, conversions, coupon_collider, drifting, edtech, fair_weather,
+         funnel, hidden_demand, lockstep, m_bias, multiplicative, retail_demand, s_curve, seasonal_budget,
+         steady_giant, synergy, two_biases]
 methods:
   - {models: [linear, glm], replicates: 100}
   - {models: [xgboost], replicates: 30}

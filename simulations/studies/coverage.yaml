@@ -1,5 +1,7 @@
 description: How often 95% intervals hold the truth, where a model's assumptions hold and where they do not.
-worlds: all
+worlds: [branded_search, budget_feedback, carryover, conversions, coupon_collider, drifting, edtech, fair_weather,
+         funnel, hidden_demand, lockstep, m_bias, multiplicative, retail_demand, s_curve, seasonal_budget,
+         steady_giant, synergy, two_biases]
 methods:
   - {models: [linear, glm, media_mix], features: [causal]}
   - {models: [graph], features: [causal], replicates: 100}

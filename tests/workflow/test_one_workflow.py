@@ -40,7 +40,9 @@ def graph_file(world, write):
 
     settings, found = world.settings, adworlds.describe(world)
     document = {key: found[key] for key in ("channels", "outcome", "hidden", "parents")}
+    document |= {"parents": settings.analyst_graph, "hidden": []} if settings.analyst_graph else {}
     document |= {
+        "group": settings.group,
         "margin": settings.margin,
         "bounds": settings.bounds,
         "today": settings.today,

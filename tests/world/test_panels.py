@@ -85,6 +85,18 @@ def test_compare_scores_a_panel(world_of):
     assert rows["failure"].isna().all()
 
 
+def test_double_ml_has_no_answer_on_a_panel():
+    rows = adworlds.compare("regions", 1, models=["dml"], features=["causal"], readings=[], jobs=1).estimates
+    assert set(rows.query("model == 'dml'")["failure"]) == {"no answer: it does not fit a panel"}
+
+
+def test_show_gives_the_groups_today_and_the_analyst_s_graph(world_of):
+    world = world_of("u: size; x: u; y: x + u", hidden="u", analyst_graph="{y: x}", today=9, **REGIONS)
+    for words in ("2 groups, by region", "the last 9 periods", "x from region; y from x, region"):
+        assert words in repr(adworlds.show(world))
+    assert adworlds.describe(world.changed(periods=5))["today"] == "all"
+
+
 def test_a_panel_has_no_true_shapley_values(world_of):
     with pytest.raises(NoAnswer, match="panel"):
         adworlds.explain(world_of("x: lognormal(size, 1); y: x", **REGIONS), kind="zero_spend")

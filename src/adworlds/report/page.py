@@ -59,9 +59,12 @@ def answers(results: Results) -> list[str]:
     world = results.study.scenarios[0].world
     settings, said = world.settings, []
     if adjustment_set(world.graph) is None:
+        chosen = "the observed nodes that descend from no channel"
+        if settings.analyst_graph is not None:
+            chosen = "those that the analyst's graph calls for"
         said.append(
             f"The effect of spend is {NOT_IDENTIFIED}: no set of observed columns is valid. Here, causal features "
-            "are the observed nodes that descend from no channel, and may be biased."
+            f"are {chosen}, and may be biased."
         )
     effects, _ = direct(results, "effects")
     if "regret" in results.tables and effects["rmse"].notna().any():
@@ -133,6 +136,7 @@ def world_html(subject: World | GraphFile, found: dict[str, Any], graph: Drawing
         settings = subject.settings
         rows = [(node, found["roles"][node], text.strip()) for node, text in settings.nodes.items()]
         rows += [(name, "parameter", f"{value:g}") for name, value in settings.parameters.items()]
+        rows += [(name, "by group", ", ".join(map(str, each))) for name, each in settings.by_group.items()]
         cells = "".join(
             f"<tr><td>{escape(node)}</td><td>{role}</td>"
             f"<td style='text-align: left'><code>{escape(text)}</code></td></tr>"

@@ -27,11 +27,18 @@ def description_lines(found: dict[str, Any]) -> Iterator[str]:
     controls = found["adjustment_set"]
     adjusted = found["identification"] if controls is None else ", ".join(controls) or "none is needed"
     yield "\nAdjustment set: " + adjusted
+    if "analyst_graph" in found:
+        arrows = (f"{node} from {', '.join(each)}" for node, each in found["analyst_graph"].items() if each)
+        yield "Models are given another graph: " + "; ".join(arrows)
     yield "Causal features: " + ", ".join(found["causal_features"])
     if found.get("date_controls"):
         yield "Controls made from the date: " + ", ".join(found["date_controls"])
     if "truth" not in found:
         return
+    if "groups" in found:
+        yield f"A panel of {len(found['groups']):,} groups, by {found['group']}. The step is for each group."
+    if found["today"] != "all":
+        yield f"Today's spend is that of the last {found['today']:,} periods."
 
     def true(channel: str, estimand: str) -> str:
         value, mcse = (found[key][channel][estimand] for key in ("truth", "truth_mcse"))

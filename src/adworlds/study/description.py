@@ -25,7 +25,8 @@ def describe(subject: World | GraphFile | str | Path) -> dict[str, Any]:
     -------
     dict
         Ready for JSON: `parents`, `roles` and `adjustment_set`; for a world, also `truth`, `truth_mcse` and
-        `best_budget`. An undefined value is None, and `notes` says why.
+        `best_budget`, which are of the spend in the last `today` periods. An undefined value is None, and
+        `notes` says why.
 
     Examples
     --------
@@ -35,6 +36,7 @@ def describe(subject: World | GraphFile | str | Path) -> dict[str, Any]:
     """
     subject = load_world_or_graph(subject)
     graph, controls = subject.graph, adjustment_set(subject.graph)
+    known = subject if isinstance(subject, GraphFile) else subject.graph_file
     found: dict[str, Any] = {
         "name": subject.name,
         "description": subject.settings.description,
@@ -45,12 +47,17 @@ def describe(subject: World | GraphFile | str | Path) -> dict[str, Any]:
         "roles": roles(graph),
         "adjustment_set": None if controls is None else list(controls),
         "identification": identification(graph),
-        "causal_features": list(feature_set(graph, "causal").names),
+        "causal_features": list(feature_set(known.graph, "causal").names),
         "notes": [],
     }
     if isinstance(subject, GraphFile):
         return found | {"date_controls": ["trend", "seasonality"] if subject.settings.date else []}
-    return found | _truth(subject)
+    settings = subject.settings
+    if settings.group:
+        found |= {"group": settings.group, "groups": list(settings.groups)}
+    if settings.analyst_graph is not None:
+        found["analyst_graph"] = known.settings.parents
+    return found | {"today": known.settings.today} | _truth(subject)
 
 
 def _truth(world: World) -> dict[str, Any]:

@@ -27,6 +27,8 @@ MODELS = {
     "graph": "models.structural",
     "recommended": "workflow",
 }
+# Models whose folds are blocks of rows, which in a panel would be whole groups that they have never seen.
+NO_PANELS = ("dml",)
 CAUTIOUS = "cautious"
 READINGS = reading.READINGS | {
     CAUTIOUS: Reading(rule=lambda view, kind, problem: workflow.advise(view.data, view.response, problem))

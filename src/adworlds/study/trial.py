@@ -18,7 +18,7 @@ from adworlds.models.rank import inestimable
 from adworlds.readings.view import TrueView, View, view_of
 from adworlds.response.plans import Response
 from adworlds.study.measures import NO_ANSWER
-from adworlds.study.methods import Arm
+from adworlds.study.methods import NO_PANELS, Arm
 from adworlds.study.rough.worlds import BASELINE
 from adworlds.study.settings import TOLD
 from adworlds.world.noise import Noise, hashed
@@ -76,6 +76,8 @@ class Trial:
     @cached_property
     def _fit_or_error(self) -> Response | Exception:
         assert self.arm.fitter
+        if self.data.settings.group and self.arm.model in NO_PANELS:
+            return NoAnswer("it does not fit a panel")
         try:
             return self.arm.fitter(self.data)
         except Exception as error:

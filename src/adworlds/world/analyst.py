@@ -14,6 +14,8 @@ def graph_file_of(name: str, settings: WorldSettings, graph: CausalGraph) -> Gra
     keys = (*Settings.model_fields, "margin", "group")
     known: dict[str, Any] = {key: getattr(settings, key) for key in keys if key != "description"}
     known["date"] = "date" if settings.start else None
+    if settings.today != "all" and settings.today >= settings.periods:
+        known["today"] = "all"
     if settings.analyst_graph is None:
         parents = {node: list(graph.arrows.predecessors(node)) for node in graph.arrows}
         return GraphFile(name, GraphSettings.model_construct(**known, parents=parents), graph)

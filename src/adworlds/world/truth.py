@@ -198,7 +198,8 @@ def true_effects(world: World, wanted: Sequence[Contrast]) -> Truth:
         if spends[index]:
             return "its numbers are too large to average"
         hint = "; give the world a `step`" if wanted[index].estimand == "ate" else ""
-        return f"the channel's mean spend is 0{hint}"
+        when = "" if world.today.rows is None else f" in the last {world.settings.today:,} periods"
+        return f"the channel's mean spend is 0{when}{hint}"
 
     truth = _true_ratios(world, totals, ABSOLUTE_ERROR / world.settings.margin, _largest_jump(world))
     notes = [

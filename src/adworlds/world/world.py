@@ -84,8 +84,8 @@ class World:
     @cached_property
     def today(self) -> Window:
         """The rows of a data set whose spend is today's: those of the last `today` periods, in every group."""
-        periods, recent = self.settings.periods, self.settings.today
-        if recent == "all" or recent >= periods:
+        periods, recent = self.settings.periods, self.graph_file.settings.today
+        if not isinstance(recent, int):
             return WHOLE_TABLE
         return Window(np.tile(np.arange(periods) >= periods - recent, self.settings.clock.series))
 
