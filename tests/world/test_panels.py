@@ -85,9 +85,10 @@ def test_compare_scores_a_panel(world_of):
     assert rows["failure"].isna().all()
 
 
-def test_double_ml_has_no_answer_on_a_panel():
-    rows = adworlds.compare("regions", 1, models=["dml"], features=["causal"], readings=[], jobs=1).estimates
-    assert set(rows.query("model == 'dml'")["failure"]) == {"no answer: it does not fit a panel"}
+@pytest.mark.parametrize("model", ["dml", "xgboost_tuned"])
+def test_models_that_fold_by_rows_have_no_answer_on_a_panel(model):
+    rows = adworlds.compare("regions", 1, models=[model], features=["causal"], readings=[], jobs=1).estimates
+    assert set(rows.query("model == @model")["failure"]) == {"no answer: it does not fit a panel"}
 
 
 def test_show_gives_the_groups_today_and_the_analyst_s_graph(world_of):

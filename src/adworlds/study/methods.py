@@ -28,7 +28,7 @@ MODELS = {
     "recommended": "workflow",
 }
 # Models whose folds are blocks of rows, which in a panel would be whole groups that they have never seen.
-NO_PANELS = ("dml",)
+NO_PANELS = ("dml", "xgboost_tuned")
 CAUTIOUS = "cautious"
 READINGS = reading.READINGS | {
     CAUTIOUS: Reading(rule=lambda view, kind, problem: workflow.advise(view.data, view.response, problem))
