@@ -9,10 +9,11 @@ from adworlds import transforms
 from adworlds.arrays import Array
 from adworlds.data.columns import HISTORY_DECAYS
 from adworlds.data.dataset import Dataset
-from adworlds.models.rank import Basis, linear_residuals
 
 # A fit needs this many rows more than it has columns.
 SPARE_ROWS = 10
+# In a matrix of correlations, a direction with less variance than this is rounding error.
+LEAST_EIGENVALUE = 1e-11
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,24 @@ def residuals(data: Dataset, targets: Array, given: Array) -> Residuals:
         given = np.hstack([given, data.calendar_matrix])
     if data.groups.any() and rows > 6 * given.shape[1]:
         given = np.hstack([given * relative_sizes(data) ** power for power in (0, 1, -1)])
-    # With a column of zeros there is always something to regress on.
-    given = data.within_groups(np.column_stack([given, np.zeros(len(given))]))
     targets = data.within_groups(targets)
-    left, dof = linear_residuals(given, targets), max(rows - len(Basis.of(given).kept), 1)
+    left, rank = _least_squares_residuals(data.within_groups(given), targets, np.linalg.norm(given, axis=0))
+    dof = max(rows - rank, 1)
     return Residuals(left, (left**2).sum(axis=0) / dof / ((targets**2).sum(axis=0) / rows + 1e-300), dof)
+
+
+def _least_squares_residuals(given: Array, targets: Array, sizes: Array) -> tuple[Array, int]:
+    """The residuals and the rank, by the normal equations, which read a long table only a few times.
+
+    `sizes` are the columns' norms before centring, against which what is left of a constant is seen to be rounding.
+    """
+    gram = given.T @ given
+    norms = np.sqrt(np.diag(gram))
+    scale = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-10 * sizes)
+    values, vectors = np.linalg.eigh(gram * np.outer(scale, scale))
+    kept = values > LEAST_EIGENVALUE
+    root = scale[:, None] * vectors[:, kept] / np.sqrt(values[kept])
+    # A second pass removes the rounding error of the first.
+    for _ in range(2):
+        targets = targets - given @ (root @ (root.T @ (given.T @ targets)))
+    return targets, int(kept.sum())
