@@ -130,7 +130,7 @@ def test_caution_moves_fully_on_strong_evidence_and_hardly_on_weak(make_data, st
         make_data(table.assign(y=table.sum(axis=1) + rng.normal(0, 200, 100)), channels=("a", "b")), "linear"
     )
     assert np.abs(best_budget(noisy.response, problem_of(noisy)) - 1) == pytest.approx(0.5)
-    assert np.abs(cautious_budget(noisy.response, problem_of(noisy)) - 1).max() < 0.05
+    assert np.abs(cautious_budget(noisy.response, problem_of(noisy)) - 1).max() < 0.1
 
 
 def test_caution_keeps_the_budget_where_the_graph_identifies_nothing(make_data):

@@ -1,8 +1,9 @@
 """Move the budget only as far as the model's uncertainty warrants.
 
-Two things hold it back. Noisy marginal returns are shrunk toward break-even by empirical Bayes, as much as the data
-leave in doubt. Then a mean-variance penalty for risk is subtracted from each budget's gain. Neither presumes a
-scale of returns. The constants were chosen on development worlds.
+A budget has the highest estimated gain less a penalty for its variance, by the same estimates and errors that give each
+channel its interval. Empirical Bayes says how much of the spread of the marginal returns is noise. That sets the weight
+of the penalty, and the winner's curse in the gain. Nothing presumes a scale of returns. The constants were chosen on
+development worlds.
 """
 
 from dataclasses import dataclass, replace
@@ -13,14 +14,16 @@ from scipy.special import softmax
 
 from adworlds.arrays import Array
 from adworlds.response.budgets import Problem
-from adworlds.response.estimands import NUDGE
+from adworlds.response.estimands import NUDGE, critical_t
 from adworlds.response.optimiser import best_budget
 from adworlds.response.plans import Plans, Uncertain, mean_outcomes
 
 # How far marginal returns may lie from break-even, as SDs that are equally likely beforehand.
 SPREADS = np.geomspace(0.06, 1.5, 9)
-# At break-even, a gain whose SE is 10% of total spend has a penalty of AVERSION × 1% of total spend.
-AVERSION = 5.0
+# A model may be wrong, and its errors this many times as large as it says; with the chance of each beforehand.
+UNDERSTATEMENTS = {1: 0.9, 2: 0.08, 4: 0.02}
+# At a spread of 1, a gain whose SE is 10% of total spend has a penalty of AVERSION × 1% of total spend.
+AVERSION = 4.0
 # Bounds no further apart than this are searched finely enough at the first try.
 FINE_WIDTH = 1.5
 # How far from its answer, as a share of the bounds' width, the next search looks.
@@ -30,18 +33,20 @@ _POINTS = 13
 
 @dataclass(frozen=True)
 class Evidence:
-    """Each budget's `gain` in mean outcome over today's, and its error `loadings`.
+    """Each budget's `gain` in mean outcome over today's, its error `loadings`, and the part that is `winners_curse`.
 
-    `winners_curse` is the part of each gain that shrinkage puts down to noise. `common_return` is the size of
-    the movable channels' spend-weighted marginal return m: √(m² + SE(m)²), which stays above zero where m is
-    lost in noise. A fixed total is shared at the `margin` at which that breaks even, whatever the true one.
+    `returns` are the channels' marginal returns, and `reach` half the width of their intervals; both are NaN for one
+    that cannot move. A fixed total is shared at the `margin` at which their common return breaks even, whatever the
+    true one. `aversion` is the penalty, in outcome, for each unit of a gain's variance.
     """
 
     gain: Array
     loadings: Array
     winners_curse: Array
-    common_return: float
+    returns: Array
+    reach: Array
     margin: float
+    aversion: float
 
 
 def evidence(response: Uncertain, problem: Problem, budgets: ArrayLike) -> Evidence:
@@ -49,33 +54,47 @@ def evidence(response: Uncertain, problem: Problem, budgets: ArrayLike) -> Evide
     movable = problem.high > problem.low
     nudges, spend = NUDGE * np.eye(len(movable))[movable], problem.spend[movable]
     plans = problem.plans(np.vstack([problem.today, 1 + nudges, 1 - nudges, budgets]))
+    errors = response.errors(plans)
     # Column 0 holds the estimates, and the others their loadings.
-    values = np.column_stack([mean_outcomes(response, plans), response.errors(plans).loadings])
+    values = np.column_stack([mean_outcomes(response, plans), errors.loadings])
     up, down, chosen = np.split(values[1:] - values[0], [len(spend), 2 * len(spend)])
-    returns, weights = (up - down) / (2 * NUDGE * spend[:, None]), spend / spend.sum()
-    common = np.hypot(weights @ returns[:, 0], np.linalg.norm(weights[:, None] * returns[:, 1:]))
+    slopes, weights = (up - down) / (2 * NUDGE * spend[:, None]), spend / spend.sum()
+    # The size of the spend-weighted return m, as √(m² + SE(m)²), which stays above zero where m is lost in noise.
+    common = np.hypot(weights @ slopes[:, 0], np.linalg.norm(weights[:, None] * slopes[:, 1:]))
     margin = 1 / common if problem.name == "fixed" else problem.margin
-    noise = _posterior_noise(margin * returns[:, 0] - 1, margin * returns[:, 1:])
-    return Evidence(chosen[:, 0], chosen[:, 1:], chosen[:, 1:] @ noise, common, margin)
+    noise, closeness = _empirical_bayes(margin * slopes[:, 0] - 1, margin * slopes[:, 1:])
+    returns, reach = np.full((2, len(movable)), np.nan)
+    returns[movable], reach[movable] = (
+        slopes[:, 0],
+        np.linalg.norm(slopes[:, 1:], axis=1) * critical_t(errors.dof),
+    )
+    # Where the common return is k times break-even, risk counts 1 / k as much, as it would in those units.
+    aversion = AVERSION * closeness * margin / max(1, margin * common) / problem.total
+    return Evidence(chosen[:, 0], chosen[:, 1:], chosen[:, 1:] @ noise, returns, reach, margin, aversion)
 
 
-def _posterior_noise(excess: Array, loadings: Array) -> Array:
-    """The posterior mean of the standard normal errors e, where excess = true excess + loadings @ e.
+def _empirical_bayes(excess: Array, loadings: Array) -> tuple[Array, float]:
+    """The posterior means of the errors e, where excess = true excess + loadings @ e, and of 1 / spread.
 
-    True excess returns are N(0, spread² (I + 11ᵀ) / 2): half shared by all channels, half their own. Each spread
-    counts by its marginal likelihood, and they go on at the same ratio until they reach the furthest return.
+    True excess returns are N(0, spread² (I + 11ᵀ) / 2): half shared by all channels, half their own. The errors are
+    N(0, understatement² I). The spreads go on at the same ratio until they reach the furthest return.
     """
-    ratio, likelihoods, solutions = SPREADS[1] / SPREADS[0], [], []
+    ratio = SPREADS[1] / SPREADS[0]
     more = np.arange(1, 1 + np.log(max(np.abs(excess).max() / SPREADS[-1], 1)) / np.log(ratio))
-    for spread in np.append(SPREADS, SPREADS[-1] * ratio**more):
-        covariance = loadings @ loadings.T + spread**2 * (np.eye(len(excess)) + 1) / 2
-        solutions.append(np.linalg.solve(covariance, excess))
-        likelihoods.append(-(excess @ solutions[-1] + np.linalg.slogdet(covariance)[1]) / 2)
-    return softmax(likelihoods) @ np.array(solutions) @ loadings
+    spreads, variances = np.append(SPREADS, SPREADS[-1] * ratio**more), np.square([*UNDERSTATEMENTS])
+    # Understatements × spreads × channels × channels.
+    covariances = np.multiply.outer(variances, loadings @ loadings.T)[:, None]
+    covariances = covariances + np.multiply.outer(spreads**2, (np.eye(len(excess)) + 1) / 2)
+    solutions = np.linalg.solve(covariances, excess[None, None, :, None])[..., 0]
+    likelihoods = -(solutions @ excess + np.linalg.slogdet(covariances)[1]) / 2
+    weights = softmax(likelihoods + np.log([*UNDERSTATEMENTS.values()])[:, None])
+    noise = np.einsum("us,u,usc->c", weights, variances, solutions) @ loadings
+    return noise, float(weights.sum(axis=0) @ (1 / spreads))
 
 
 def cautious_budget(response: Uncertain, problem: Problem) -> Array:
-    """The best budget of a response whose channels add up, after shrinkage and the penalty for risk.
+    """The best budget of a response whose channels add up, after the penalty for risk; or today's, if the winner's
+    curse is all that it gains.
 
     It weighs a few points between the bounds, so wide ones are drawn in around its answer until the points are close.
     """
@@ -83,33 +102,54 @@ def cautious_budget(response: Uncertain, problem: Problem) -> Array:
         return problem.today
     grid = np.union1d(np.linspace(problem.low[movable], problem.high[movable], _POINTS).round(9), 1)
     found = evidence(response, problem, 1 + np.kron(np.eye(len(movable)), grid[:, None] - 1))
-    # Where the common return is k times break-even, risk counts 1 / k as much, as it would in those units.
-    aversion = AVERSION * found.margin / max(1, found.margin * found.common_return) / problem.total
-    penalised = _Penalised(response.channels, problem.spend[None], grid, found, aversion)
-    budget, width = (
-        best_budget(penalised, replace(problem, margin=found.margin, start=1.0)),
-        problem.high - problem.low,
-    )
+    penalised = _Penalised(response.channels, problem.spend[None], grid, found)
+    budget = _with_the_returns(penalised, replace(problem, margin=found.margin, start=1.0))
+    width = problem.high - problem.low
     low = np.maximum(problem.low, np.minimum(budget, 1) - NEARBY * width)
     high = np.minimum(problem.high, np.maximum(budget, 1) + NEARBY * width)
     if (width > np.maximum(FINE_WIDTH, 2 * (high - low))).any():
         return cautious_budget(response, replace(problem, low=low, high=high))
-    return budget
+    gain = penalised.weights(budget[None])[0] @ (found.gain - found.winners_curse)
+    return budget if found.margin * gain > (budget - 1) @ problem.spend else problem.today
+
+
+def _with_the_returns(response: "_Penalised", problem: Problem) -> Array:
+    """The best budget that moves no channel against its marginal return, as a bet on a curve's far shape might.
+
+    With a free total, a channel whose interval lies to one side of break-even moves only that way. With a fixed one,
+    a channel is cut only if one with a higher return is raised, and raised only if one with a lower return is cut.
+    """
+    returns, reach = response.found.returns, response.found.reach
+    while True:
+        budget = best_budget(response, problem)
+        raised, cut = budget > 1, budget < 1
+        if problem.name == "free":
+            good, poor = returns - reach > 1 / problem.margin, returns + reach < 1 / problem.margin
+        else:
+            good = returns > returns[raised].max(initial=-np.inf)
+            poor = returns < returns[cut].min(initial=np.inf)
+        if not (good & cut | poor & raised).any():
+            return budget
+        low, high = np.where(good & cut, 1, problem.low), np.where(poor & raised, 1, problem.high)
+        problem = replace(problem, low=low, high=high)
 
 
 @dataclass(frozen=True, eq=False)
 class _Penalised:
-    """A response from the evidence on each channel's `grid` of multipliers: shrunk gain − aversion × variance."""
+    """A response from the evidence on each channel's `grid` of multipliers: gain − aversion × variance."""
 
     channels: tuple[str, ...]
     spend: Array
     grid: Array
     found: Evidence
-    aversion: float
+
+    def weights(self, budgets: Array) -> Array:
+        """budgets × the evidence's: what interpolates each from the grid."""
+        points = np.arange(len(self.grid))
+        place = np.interp(budgets, self.grid, points)
+        return np.maximum(0, 1 - np.abs(place[..., None] - points)).reshape(len(budgets), -1)
 
     def outcomes(self, plans: Plans) -> Array:
-        points = np.arange(len(self.grid))
-        place = np.interp(plans.scale, self.grid, points)
-        weights = np.maximum(0, 1 - np.abs(place[..., None] - points)).reshape(len(plans), -1)
+        weights = self.weights(plans.scale)
         variance = ((weights @ self.found.loadings) ** 2).sum(axis=1)
-        return (weights @ (self.found.gain - self.found.winners_curse) - self.aversion * variance)[:, None]
+        return (weights @ self.found.gain - self.found.aversion * variance)[:, None]

@@ -179,10 +179,15 @@ def _against_verdicts(found: Findings, words: Words) -> Iterator[str]:
 
 def _free(found: Findings, words: Words) -> str:
     keep = "Keep the budget at today's total: no plan with another total is clearly more profitable."
-    if not (moves := _moves(found, words, "free")):
-        return keep
-    opening = f"{keep} The best guess is to" if found.promises["free"].keep else "If the total may change,"
-    return f"{opening} {moves}. {_worth(found, words, 'free')}"
+    said, verdicts = keep, _running(found)["pays"]
+    if moves := _moves(found, words, "free"):
+        opening = (
+            f"{keep} The best guess is to" if found.promises["free"].keep else "If the total may change,"
+        )
+        said = f"{opening} {moves}. {_worth(found, words, 'free')}"
+    if still := verdicts.index[verdicts != 0].difference(_changes(found, "free").index).tolist():
+        said += f" For {words.listing(still)}, no move within the bounds gains enough to outweigh the risk."
+    return said
 
 
 def _changes(found: Findings, plan: str) -> pd.Series:
