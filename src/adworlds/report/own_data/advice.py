@@ -149,12 +149,14 @@ def _today(today: Today, words: Words) -> str:
 
 def _fixed(found: Findings, words: Words) -> str:
     total = words.money(found.plans.loc[found.plans["plan"] == "fixed", "planned"].sum())
+    has_better = "free" in found.promises and not found.promises["free"].keep
+    keep = "Keep the budget if its total is fixed" if has_better else "Keep the budget"
     if not (moves := _moves(found, words, "fixed")):
-        return f"Keep the budget: no other split of {total} {words.each} within the bounds is clearly better."
+        return f"{keep}: no other split of {total} {words.each} within the bounds is clearly better."
     if _gain(found, "fixed").extra_spend:
         opening = f"With a total of {total} {words.each}, {moves}."
     elif found.promises["fixed"].keep:
-        opening = f"Keep the budget: no other split of {total} {words.each} is clearly better."
+        opening = f"{keep}: no other split of {total} {words.each} is clearly better."
         opening += f" The best guess is to {moves}."
     else:
         opening = f"With the same total of {total} {words.each}, {moves}."
@@ -221,7 +223,7 @@ def _worth(found: Findings, words: Words, plan: str) -> str:
     in_profit = pd.notna(row.profit)
     gain, low, high = row[gain_columns(in_profit)]
     periods, span = (horizon, "in all") if (horizon := found.today.horizon) else (year, "a year")
-    yearly = f", or {words.rough(abs(gain) * periods, in_profit)} {span}" if periods else ""
+    yearly = f", or {words.rough(abs(gain) * periods, in_profit)} {span}" if periods and periods != 1 else ""
     said = (
         f"Expect {'profit' if in_profit else words.outcome} to {'rise' if gain >= 0 else 'fall'} by about "
         f"{words.rough(abs(gain), in_profit)} {words.each}{yearly}; the plausible range of the change is "
