@@ -23,15 +23,17 @@ from adworlds.workflow.promises import AMOUNTS, Promise
 from adworlds.workflow.spending import Today
 
 
-def against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFrame:
-    """The outcome a period under each later plan, less that under the first: gain, se, low, high and dof."""
-    means, errors = mean_outcomes(response, plans), response.errors(plans)
-    gain = data.rows_a_period * (means[1:] - means[0])
-    se = data.rows_a_period * np.linalg.norm(errors.loadings[1:] - errors.loadings[0], axis=1)
-    reach = se * critical_t(errors.dof)
-    return pd.DataFrame(
-        {"gain": gain, "se": se, "low": gain - reach, "high": gain + reach, "dof": errors.dof}
-    )
+def _against_first(data: Dataset, response: Uncertain, plans: Plans) -> pd.DataFrame:
+    """The outcome a period under each later plan, less that under the first: gain, low and high."""
+    parts = []
+    for batch in plans[1:].batches(len(data.table)):
+        both = Plans.joined([plans[:1], batch])
+        means, errors = mean_outcomes(response, both), response.errors(both)
+        gain = data.rows_a_period * (means[1:] - means[0])
+        se = data.rows_a_period * np.linalg.norm(errors.loadings[1:] - errors.loadings[0], axis=1)
+        reach = se * critical_t(errors.dof)
+        parts.append(pd.DataFrame({"gain": gain, "low": gain - reach, "high": gain + reach}))
+    return pd.concat(parts, ignore_index=True)
 
 
 def gains(today: Today, promises: Mapping[str, Promise], plans: Mapping[str, Plans]) -> pd.DataFrame:
@@ -122,7 +124,7 @@ def curve_table(today: Today, response: Uncertain, held: Mapping[str, Held]) -> 
         )
         plans = Plans.moving(index, len(response.channels), scale, shift)
         moved = today.response(response) if now and data.groups.any() else response
-        lifts = against_first(data, moved, plans)[["gain", "low", "high"]].rename(columns={"gain": "lift"})
+        lifts = _against_first(data, moved, plans).rename(columns={"gain": "lift"})
         seen_range = {"least_seen": seen.min(), "most_seen": seen.max()}
         curves.append(lifts.assign(channel=channel, spend=levels[1:], **seen_range))
     columns = ["channel", "spend", "lift", "low", "high", "least_seen", "most_seen"]
@@ -146,5 +148,5 @@ def contribution_table(data: Dataset, response: Uncertain, held: Mapping[str, He
 def baseline_share(data: Dataset, response: Uncertain, held: Mapping[str, Held]) -> tuple[float, ...]:
     """The share of the outcome that would be left if no estimated channel had spent, and its interval."""
     plans = Plans.scaling([np.ones(len(response.channels)), np.isin(response.channels, [*held])])
-    lost = against_first(data, response, plans).loc[0, ["gain", "low", "high"]]
+    lost = _against_first(data, response, plans).iloc[0]
     return tuple(1 + lost / (data.values(data.graph.outcome).mean() * data.rows_a_period))
