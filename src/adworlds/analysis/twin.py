@@ -165,10 +165,11 @@ def _curves(fit: MediaMixFit, group: int, name: Mapping[str, str]) -> list[str]:
     at_one = transforms.hill(np.ones(1), equation.half, equation.slope)
     tops = equation.effect * fit.outcome_unit * size / at_one
     halves, terms = equation.half * fit.spend_unit * size, []
-    parameters = zip(tops, equation.decay, halves, equation.slope, strict=True)
-    for channel, (top, decay, half, slope) in zip(fit.form.channels, parameters, strict=True):
+    parameters = zip(tops, equation.decay, equation.delay, halves, equation.slope, strict=True)
+    for channel, (top, decay, delay, half, slope) in zip(fit.form.channels, parameters, strict=True):
         spend = f"max({name[channel]}, 0)" if fit.data.table[channel].min() < 0 else name[channel]
-        carried = f"adstock({spend}, {decay:.3f})" if decay >= 0.001 else spend
+        late = f", delay={delay:.3g}" if delay else ""
+        carried = f"adstock({spend}, {decay:.3f}{late})" if decay >= 0.001 or late else spend
         terms.append(f"{top:.5g} * hill({carried}, {half:.5g}, {slope:.4g})")
     return terms
 

@@ -1,8 +1,4 @@
-"""Trend and seasonality, as blocks of columns made from the dates.
-
-The columns of a block share one prior variance, which the fit learns. A block for which the data
-show no need is shrunk to nothing.
-"""
+"""Trend and seasonality, as columns made from the dates."""
 
 from functools import partial
 
@@ -15,34 +11,42 @@ YEAR = 365.25
 # A season cannot be told from a trend until a good part of it has come round again.
 CYCLES_NEEDED = 1.5
 ROWS_A_WAVE = 12
+MOST_BENDS = 40
 YEARLY_HARMONICS = ((1,), (2, 3), (4, 5, 6, 7, 8))
 WEEKLY_HARMONICS = ((1, 2, 3),)
 
 
-def date_blocks(node: str, days: Array) -> list[list[Column]]:
-    """A straight trend, its bends, and the yearly and weekly waves that these dates can show."""
+def date_columns(node: str, days: Array) -> list[Column]:
+    """A straight trend, its bends, and the seasons that these dates can show."""
     days = np.unique(days)
     if len(days) < ROWS_A_WAVE:
         return []
-    first, span, step = days[0], days[-1] - days[0], np.median(np.diff(days))
-    bends = range(1, 1 + min(len(days) // ROWS_A_WAVE, max(8, round(2 * span / YEAR))))
-    blocks = [
-        [Column(f"{node} (trend)", node, term=partial(_line, first=first, span=span))],
-        [Column(f"{node} (bend {k})", node, term=partial(_bend, first=first, span=span, k=k)) for k in bends],
+    first, span = days[0], days[-1] - days[0]
+    bends = range(1, 1 + min(len(days) // ROWS_A_WAVE, max(8, round(2 * span / YEAR)), MOST_BENDS))
+    return [
+        Column(f"{node} (trend)", node, term=partial(_line, first=first, span=span)),
+        *(
+            Column(f"{node} (bend {k})", node, term=partial(_bend, first=first, span=span, k=k))
+            for k in bends
+        ),
+        *(column for block in season_blocks(node, days) for column in block),
     ]
-    for name, period, groups in (("year", YEAR, YEARLY_HARMONICS), ("week", 7, WEEKLY_HARMONICS)):
-        if span >= CYCLES_NEEDED * period:
-            blocks += [
-                [
-                    Column(
-                        f"{node} ({name} {wave.__name__} {k})", node, term=partial(_wave, wave, period / k)
-                    )
-                    for k in harmonics
-                    if period / k > 2 * step
-                    for wave in (np.cos, np.sin)
-                ]
-                for harmonics in groups
-            ]
+
+
+def season_blocks(node: str, days: Array, cycles_needed: float = CYCLES_NEEDED) -> list[list[Column]]:
+    """The yearly and weekly waves that these distinct days can show, in blocks of about one speed."""
+    span, step = days[-1] - days[0], np.median(np.diff(days))
+    blocks = [
+        [
+            Column(f"{node} ({name} {wave.__name__} {k})", node, term=partial(_wave, wave, period / k))
+            for k in harmonics
+            if period / k > 2 * step
+            for wave in (np.cos, np.sin)
+        ]
+        for name, period, groups in (("year", YEAR, YEARLY_HARMONICS), ("week", 7, WEEKLY_HARMONICS))
+        if span >= cycles_needed * period
+        for harmonics in groups
+    ]
     return [block for block in blocks if block]
 
 
@@ -51,8 +55,7 @@ def _line(days: Array, first: float, span: float) -> Array:
 
 
 def _bend(days: Array, first: float, span: float, k: int) -> Array:
-    """Faster waves are smaller, which keeps the trend smooth. Past the training dates they stay level."""
-    return np.cos(np.pi * k * np.clip((days - first) / span, 0, 1)) / k**1.5
+    return np.cos(np.pi * k * (days - first) / span)
 
 
 def _wave(wave: np.ufunc, period: float, days: Array) -> Array:

@@ -28,9 +28,9 @@ class Column:
     term: Callable[[Array], Array] | None = None
 
     @classmethod
-    def carried(cls, node: str, decay: float, wait: int = 0) -> "Column":
+    def carried(cls, node: str, decay: float, wait: int = 0, delay: float = 0) -> "Column":
         name = f"{node} (adstock {decay:.2g})" + f" (lag {wait})" * bool(wait)
-        return cls(name, node, (*[0.0] * wait, *transforms.adstock_weights(decay).tolist()))
+        return cls(name, node, (*[0.0] * wait, *transforms.adstock_weights(decay, None, delay).tolist()))
 
 
 def columns_of(node: str, timing: Timing) -> list[Column]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from adworlds.arrays import Array, Flags, Indices
-from adworlds.data.calendar import YEAR, date_blocks
+from adworlds.data.calendar import YEAR, date_columns
 from adworlds.data.columns import Column, columns_of, days, matrix_of, numbers
 from adworlds.data.timeline import Spacing
 from adworlds.errors import InputError, unknown
@@ -197,14 +197,10 @@ class Dataset:
         return chosen
 
     @cached_property
-    def calendar(self) -> list[list[Column]]:
-        """The blocks of trend and season columns that these dates can show."""
-        date = self.settings.date
-        return date_blocks(date, days(self.table[date])) if date else []
-
-    @cached_property
     def calendar_matrix(self) -> Array:
-        return matrix_of(self.table, [column for block in self.calendar for column in block])
+        """The columns of trend and season that these dates can show."""
+        date = self.settings.date
+        return matrix_of(self.table, date_columns(date, days(self.table[date])) if date else [])
 
     @cached_property
     def spacing(self) -> Spacing:

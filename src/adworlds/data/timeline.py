@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from adworlds.arrays import Indices
+from adworlds.arrays import Array, Indices
 from adworlds.errors import InputError
 
 # Cross-validation holds out a block of at least this many periods, and this share of them. A shorter gap is a slip.
@@ -64,3 +64,26 @@ class Spacing:
             raise InputError(f"dates are unevenly spaced: {before} is followed by {after}")
         absent = np.array(ticks[at] + self.step).astype(f"datetime64[{self.unit}]")
         raise InputError(f"the row for {absent} is missing: {before} is followed by {after}")
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Periods counted from the one at the tick `first`."""
+
+    spacing: Spacing
+    first: int
+
+    @classmethod
+    def of(cls, dates: pd.Series) -> "Timeline":
+        spacing = Spacing.of(dates)
+        return cls(spacing, int(spacing.ticks(dates).min()))
+
+    def places(self, days: Array) -> Array:
+        """The period of each day since 1970."""
+        ticks = days.astype("datetime64[D]").astype(f"datetime64[{self.spacing.unit}]").astype(float)
+        return (ticks - self.first) / self.spacing.step
+
+    def days(self, places: Array) -> Array:
+        """The day since 1970 on which each period starts."""
+        ticks = np.round(self.first + places * self.spacing.step).astype(f"datetime64[{self.spacing.unit}]")
+        return ticks.astype("datetime64[D]").astype(float)

@@ -30,9 +30,11 @@ class Basis:
             kept = np.sort(kept[order[:rank]])
         return cls(kept, centre[kept], scale[kept])
 
+    def scaled(self, matrix: Array) -> Array:
+        return (matrix[..., self.kept] - self.centre) / self.scale
+
     def design(self, matrix: Array) -> Array:
-        scaled = (matrix[..., self.kept] - self.centre) / self.scale
-        return np.concatenate([np.ones((*matrix.shape[:-1], 1)), scaled], axis=-1)
+        return np.concatenate([np.ones((*matrix.shape[:-1], 1)), self.scaled(matrix)], axis=-1)
 
 
 def linear_residuals(matrix: Array, target: Array) -> Array:

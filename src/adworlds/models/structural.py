@@ -136,7 +136,7 @@ def _node_fit(data: Dataset, node: str, levers: tuple[str, ...]) -> Regression |
     linear = Regression(Inputs.of(data, data.columns(parents, parents), levers), target, Gaussian(), rows)
     if not form.channels or np.ptp(target) == 0:
         return linear
-    mix = MediaMixFit(data, form, rows)
+    mix = MediaMixFit(data, form, rows.start)
     if any(parents[channel].carries for channel in form.channels):
         return mix
     residuals = target - linear.evaluate(linear.inputs.matrix)

@@ -1,6 +1,6 @@
 """The model's equation, on unit-free numbers.
 
-outcome = Σ over channels of effect × lift(adstock(spend, decay), half, slope) + design · coefficients
+outcome = Σ over channels of effect × lift(adstock(spend, decay, delay), half, slope) + design · coefficients
 """
 
 from collections.abc import Callable, Sequence
@@ -11,9 +11,12 @@ import numpy as np
 
 from adworlds import transforms
 from adworlds.arrays import Array, Indices
+from adworlds.models.media_mix.kalman import compiled
 
 # Keeps 0 / 0 and log 0 out of the derivatives in periods with no spend.
 _TINY = 1e-12
+# The parameters of a channel that come before its carry-ins.
+SHAPES = 5
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,19 @@ SATURATIONS = {
 }
 
 
+@compiled
+def _convolved(spend: Array, weights: Array) -> Array:
+    """Kernels × series × time, from series × time and kernels × lags. Spend before a series is 0."""
+    found = np.zeros((len(weights), *spend.shape))
+    for kernel in range(len(weights)):
+        for series in range(len(spend)):
+            for lag in range(min(weights.shape[1], spend.shape[1])):
+                weight, source, later = weights[kernel, lag], spend[series], found[kernel, series, lag:]
+                for t in range(len(later)):
+                    later[t] += weight * source[t]
+    return found
+
+
 class Runs:
     """Spend as channels × series × time, so that one filter serves every group. Short series end in zeros."""
 
@@ -70,49 +86,46 @@ class Runs:
         self.spend[:, self.is_row] = spend.T
         self.level = self.spend.sum(axis=2, keepdims=True) / lengths[:, None]
         # The groups share one carry-in for their first series, and one for each series after a gap.
-        self.turns = np.array([list(groups[:place]).count(group) for place, group in enumerate(groups)])
-
-    @property
-    def parts(self) -> int:
-        """The parameters of each channel."""
-        return 5 + int(self.turns.max())
+        self.turns = np.arange(len(groups)) - np.searchsorted(groups, groups)
+        self.parts = SHAPES + 1 + int(self.turns.max())
 
     def rows(self, values: Array) -> Array:
-        """rows × channels."""
-        return values[:, 0].T if len(self.is_row) == 1 else values[:, self.is_row].T
+        """... × rows × columns, from columns × ... × series × time."""
+        return np.moveaxis(values[..., 0, :] if len(self.is_row) == 1 else values[..., self.is_row], 0, -1)
 
     def before(self, equation: "Equation") -> Array:
-        """Adstocked spend before the first row of each series."""
+        """Spend in every period before the first row of each series."""
         return self.level * (1 + equation.carry_in[self.turns].T[..., None])
 
     def carried(self, equation: "Equation") -> Array:
-        each = zip(self.spend, equation.decay, self.before(equation), strict=True)
-        return np.reshape([transforms.adstock(x, decay, before=b) for x, decay, b in each], self.spend.shape)
+        """Adstocked spend, and its derivatives by memory, by delay and by each carry-in: each rows × channels."""
+        kernels, time = equation.kernels, self.is_row.shape[1]
+        found = np.empty((equation.channels, self.parts - 2, *self.is_row.shape))
+        for channel, spend in enumerate(self.spend):
+            found[channel, :3] = _convolved(spend, kernels[channel])
+        # The weight of the lags that reach back to before the series.
+        earlier = kernels[:, :, None, :0:-1].cumsum(axis=3)[..., ::-1][..., :time]
+        found[:, :3, :, : earlier.shape[3]] += earlier * self.before(equation)[:, None]
+        found[:, 3:] = 0
+        is_turn = (self.turns == np.arange(self.parts - SHAPES)[:, None])[..., None]
+        found[:, 3:, :, : earlier.shape[3]] = earlier[:, :1] * self.level[:, None] * is_turn
+        return self.rows(found)
 
-    def derivatives(self, equation: "Equation", carried: Array) -> list[Array]:
-        """Those of `carried` by memory and by each carry-in, each rows × channels.
-
-        With a_t = (1 − d) x_t + d a_(t−1), the first obeys a′_t = (1 − d)(a_(t−1) − x_t) + d a′_(t−1).
-        """
-        gaps = transforms.lag(carried, before=self.before(equation)) - self.spend
-        by_memory = [
-            transforms.adstock(gap, decay, before=0) for gap, decay in zip(gaps, equation.decay, strict=True)
-        ]
-        left = np.cumprod(
-            np.broadcast_to(equation.decay[:, None, None], (len(gaps), 1, gaps.shape[2])), axis=2
-        )
-        by_carry_in = (
-            left * self.level * (self.turns == turn)[:, None] for turn in range(self.turns.max() + 1)
-        )
-        return [self.rows(each) for each in (np.reshape(by_memory, gaps.shape), *by_carry_in)]
+    def filtered(self, channel: int, weights: Sequence[Array]) -> Array:
+        """Rows × weights: a channel's spend under each set of weights, where that before a series is its mean."""
+        kernels = np.zeros((len(weights), max(map(len, weights))))
+        for kernel, each in zip(kernels, weights, strict=True):
+            kernel[: len(each)] = each
+        level = self.level[channel]
+        return self.rows(level + _convolved(self.spend[channel] - level, kernels))
 
 
 @dataclass(frozen=True)
 class Equation:
-    """`parameters` holds each channel's effect, then memories, log halves, log slopes and carry-ins: `parts`
+    """`parameters` holds each channel's effect, then memories, log halves, log slopes, delays and carry-ins: `parts`
     of them a channel. Last come the coefficients.
 
-    Memory is −log(1 − decay): the log of a channel's whole effect over its effect in the first period. Carry-in
+    Memory is −log(1 − decay): with no delay, the log of a channel's whole effect over its first period's. Carry-in
     is how far the spend before a series was above that series' mean, as a share of that mean.
     """
 
@@ -141,8 +154,37 @@ class Equation:
         return np.exp(self._part(3))
 
     @property
+    def delay(self) -> Array:
+        return self._part(4)
+
+    @property
     def carry_in(self) -> Array:
-        return self.parameters[4 * self.channels : self.parts * self.channels].reshape(self.parts - 4, -1)
+        return self.parameters[SHAPES * self.channels : self.parts * self.channels].reshape(
+            self.parts - SHAPES, -1
+        )
+
+    @cached_property
+    def kernels(self) -> Array:
+        """Channels × 3 × lags: the weights of `transforms.adstock_weights`, and their derivatives by memory and delay.
+
+        A weight is exp(distance × log decay) over the sum of them all, so its derivative is the weight times that
+        of this exponent, less the weighted mean of the same.
+        """
+        decay, delay = np.maximum(self.decay, _TINY)[:, None], self.delay[:, None]
+        after = (
+            np.arange(
+                1
+                + max(map(transforms.adstock_reach, decay[:, 0], [None] * len(decay), self.delay), default=1)
+            )
+            - delay
+        )
+        weights = decay ** np.abs(after)
+        weights /= weights.sum(axis=1, keepdims=True)
+        exponents = np.array(
+            [np.abs(after) * (1 - decay) / decay, np.where(after > 0, -1, 1) * np.log(decay)]
+        )
+        derivatives = weights * (exponents - (weights * exponents).sum(axis=2, keepdims=True))
+        return np.stack([weights, *derivatives], axis=1)
 
     @property
     def coefficients(self) -> Array:

@@ -1,9 +1,9 @@
 """The media-mix model on a dataset: from columns in their own units to the equation, and back."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,13 @@ from adworlds.graph.causal import Timing
 from adworlds.models.covariance import by_period, independent, long_run, persistence
 from adworlds.models.fit import Inputs, RowWise
 from adworlds.models.media_mix import priors
-from adworlds.models.media_mix.equation import SATURATIONS, Equation, Runs
+from adworlds.models.media_mix.equation import SATURATIONS, SHAPES, Equation, Runs
+from adworlds.models.media_mix.learning import Calendar, Trend
 from adworlds.models.media_mix.priors import Prior
-from adworlds.models.media_mix.solver import Posterior, solve
+from adworlds.models.media_mix.solver import Linearised, Point, Posterior, descended
 from adworlds.models.rank import Basis
 from adworlds.response.carry_over import Additive, CarryOver
 from adworlds.response.plans import WHOLE_TABLE, Errors, Plans
-
-ALL_ROWS = slice(None)
 
 
 @dataclass(frozen=True)
@@ -54,84 +53,107 @@ class Form:
 
 
 class MediaMixFit(RowWise):
-    """The inputs are adstocked spend, then the controls, the date terms and an indicator for each group.
+    """The inputs are adstocked spend, the controls, the baseline of the date, and in a panel the period and the group.
 
-    A group of size s is a copy of the unit group, s times as large in spend, outcome and noise.
+    A group of size s is a copy of the unit group, s times as large in spend, outcome and noise. The first `skipped`
+    rows are not learnt from.
     """
 
-    def __init__(self, data: Dataset, form: Form, rows: Indices | slice = ALL_ROWS) -> None:
+    def __init__(self, data: Dataset, form: Form, skipped: int = 0) -> None:
         self.data, self.form, self.target = data, form, data.values(form.node)
         # In a panel, the size of the group multiplies every other term.
-        self.additive, group = not form.sizes, str(data.settings.group)
-        groups = [
-            Column(f"{group} {code}", group, term=partial(np.equal, code)) for code in range(len(form.sizes))
-        ]
-        raw, dates = data.columns(form.channels), [column for block in data.calendar for column in block]
-        ends = np.cumsum([0, len(raw), len(form.controls), len(dates), len(groups)])
-        self._media, self._controls, self._dates, self._groups = (slice(*pair) for pair in pairwise(ends))
+        self.additive, self._group_sizes = not form.sizes, np.array(form.sizes or [1.0])
+        self._media = slice(len(form.channels))
+        self._controls = slice(len(form.channels), len(form.channels) + len(form.controls))
+        self._spent, self._sizes = data.matrix(form.channels), self._group_sizes[data.groups, None]
+        self._calendar = Calendar(data, len(self._group_sizes), np.arange(len(self.target)) >= skipped)
+        posterior = self._posterior()
+        baseline = self._calendar.baseline(self._spent / self._sizes, posterior.in_time)
+        self._adopt(self._calendar.search(self.target, form.carryover).solve(posterior, baseline))
 
-        self._raw_columns = (*raw, *form.controls, *dates, *groups)
-        matrix = matrix_of(data.table, self._raw_columns, data.series)
-        self._spent, self._sizes = matrix[:, self._media].copy(), self._size(matrix)
-        self.solution = solve(self._posterior(matrix, rows))
-        self.equation = self.solution.point.equation
-
-        matrix[:, self._media] = self.solution.point.carried * self.spend_unit * self._sizes
-        carried = map(Column.carried, form.channels, self.equation.decay.tolist())
-        columns = (*carried, *self._raw_columns[len(raw) :])
-        self.inputs = Inputs(data, columns, matrix, form.levers or data.channels)
-
-    def _posterior(self, matrix: Array, rows: Indices | slice) -> Posterior:
+    def _posterior(self) -> Posterior:
         """Choose the units, and state the data and the priors in them."""
-        data, form = self.data, self.form
-        self.basis = Basis.of(self._linear(matrix)[rows])
-        learnt, needed = len(self.target[rows]), len(form.channels) + len(self.basis.kept) + 1
+        data, form, layout = self.data, self.form, self._calendar.layout
+        linear = self._linear(matrix_of(data.table, form.controls, data.series), self._sizes)
+        self.basis = Basis.of(linear[layout.learnt])
+        learnt, needed = layout.learnt.sum(), len(form.channels) + len(self.basis.kept) + layout.shape[0]
         if learnt <= needed:
             raise FitError(f"{learnt} rows are too few for {needed} coefficients")
-        if np.ptp(self.target[rows]) == 0:
+        if np.ptp(self.target[layout.learnt]) == 0:
             raise FitError("the outcome never varies")
         spend, target = self._spent / self._sizes, self.target / self._sizes[:, 0]
         self.spend_unit = np.where(spend.any(axis=0), np.abs(spend).mean(axis=0), 1)
-        self.outcome_unit = target.std() or target.mean()
+        self.outcome_unit = data.within_groups(target).std() or np.abs(target).mean()
         spend = spend / self.spend_unit
 
-        beliefs, widths = priors.effect_priors(spend), [len(block) for block in data.calendar]
+        beliefs = priors.effect_priors(spend)
         for shape in priors.shape_priors(form.saturation, form.carryover):
             beliefs += [shape] * len(form.channels)
         runs = Runs(spend, data.series, data.groups[[each.start for each in data.series]])
-        beliefs += priors.carry_in_priors(spend) * (runs.parts - 4)
-        beliefs += [Prior(target.mean() / self.outcome_unit, priors.INTERCEPT_SD)]
+        beliefs += priors.carry_in_priors(spend) * (runs.parts - SHAPES)
         beliefs += [Prior(0, priors.CONTROL_SD)] * len(self.basis.kept)
-        blocks = [slice(*pair) for pair in pairwise(np.cumsum([len(beliefs), *widths]))]
-        beliefs += [Prior(0, priors.FIRST_DATE_SD)] * sum(widths)
         return Posterior(
             runs=runs,
-            design=self._design(matrix),
+            design=self.basis.scaled(linear),
             target=target / self.outcome_unit,
-            series=data.series,
-            periods=data.periods if form.sizes and data.settings.date else None,
-            rows=rows,
+            layout=layout,
             saturation=SATURATIONS[form.saturation],
-            priors=beliefs,
-            blocks=blocks,
+            prior=np.reshape(beliefs, (-1, 4)).T,
             in_time=form.carryover or bool(data.settings.date),
         )
 
+    def _adopt(self, solution: Linearised) -> None:
+        data, form, date, timeline = (
+            self.data,
+            self.form,
+            str(self.data.settings.date),
+            self._calendar.timeline,
+        )
+        self.solution, self.equation = solution, solution.point.equation
+        self._trend = Trend(self._calendar, solution)
+        others = [
+            *form.controls,
+            *([Column(f"{date} (baseline)", date, term=self._trend.shared)] if timeline else []),
+        ]
+        if form.sizes:
+            others += [Column(f"{date} (period)", date, term=timeline.places)] if timeline else []
+            others += [Column(str(data.settings.group), str(data.settings.group))]
+        self._raw_columns = (*data.columns(form.channels), *others)
+        matrix = matrix_of(data.table, self._raw_columns, data.series)
+        matrix[:, self._media] = solution.point.carried * self.spend_unit * self._sizes
+        shapes = zip(form.channels, self.equation.decay.tolist(), self.equation.delay.tolist(), strict=True)
+        carried = (Column.carried(channel, decay, delay=delay) for channel, decay, delay in shapes)
+        self.inputs = Inputs(data, (*carried, *others), matrix, form.levers or data.channels)
+
+    @cached_property
+    def found(self) -> pd.DataFrame:
+        """The events, steps and odd rows: their `kind`, `when`, any `group`, and `size` a period with its `se`."""
+        return self._trend.found(self.outcome_unit, self._group_sizes)
+
+    def _groups(self, matrix: Array) -> Indices:
+        if not self.form.sizes:
+            return np.zeros(matrix.shape[:-1], np.intp)
+        return np.clip(matrix[..., -1].round(), 0, len(self.form.sizes) - 1).astype(np.intp)
+
     def _size(self, matrix: Array) -> Array:
         """The size of each row's group: ... × rows × 1."""
-        if not self.form.sizes:
-            return np.ones((*matrix.shape[:-1], 1))
-        return matrix[..., self._groups] @ np.array(self.form.sizes)[:, None]
+        return self._group_sizes[self._groups(matrix), None]
 
-    def _linear(self, matrix: Array) -> Array:
-        controls = matrix[..., self._controls]
-        if not self.form.sizes:
-            return controls
+    def _linear(self, controls: Array, sizes: Array) -> Array:
         # A control may be a rate, such as price, or an amount that grows with the group, such as visits.
-        return np.concatenate([controls, controls / self._size(matrix), matrix[..., self._groups]], axis=-1)
+        return np.concatenate([controls, controls / sizes], axis=-1) if self.form.sizes else controls
 
     def _design(self, matrix: Array) -> Array:
-        return np.concatenate([self.basis.design(self._linear(matrix)), matrix[..., self._dates]], axis=-1)
+        return self.basis.scaled(self._linear(matrix[..., self._controls], self._size(matrix)))
+
+    def _unexplained(self, matrix: Array) -> Array:
+        """The part of the baseline that no control explains."""
+        dated = (
+            matrix[..., self._controls.stop :]
+            if self._calendar.timeline
+            else np.zeros((*matrix.shape[:-1], 1))
+        )
+        return dated[..., 0] + self._trend.own(self._groups(matrix), dated[..., min(1, dated.shape[-1] - 1)])
 
     def _carried(self, matrix: Array) -> Array:
         return matrix[..., self._media] / self.spend_unit / self._size(matrix)
@@ -142,21 +164,25 @@ class MediaMixFit(RowWise):
         return lifts * self.equation.effect * self.outcome_unit * self._size(matrix)
 
     def evaluate(self, matrix: Array) -> Array:
-        value = self.equation.value(self._carried(matrix), self._design(matrix))
+        value = self.equation.value(self._carried(matrix), self._design(matrix)) + self._unexplained(matrix)
         return value * self.outcome_unit * self._size(matrix)[..., 0]
 
     def matrix_of(self, table: pd.DataFrame) -> Array:
-        series = self.data.series_of(table)
-        matrix, groups, ticks = (
+        series, groups = self.data.series_of(table), self.data.groups_of(table)
+        matrix, ticks, trained = (
             matrix_of(table, self._raw_columns, series),
-            self.data.groups_of(table),
             self._ticks(table),
+            self._ticks(self.data.table),
         )
-        trained = self._ticks(self.data.table)
         for rows in series:
-            before = self._carried_before(groups[rows.start], trained - ticks[rows.start])
-            for index, decay in enumerate(self.equation.decay):
-                matrix[rows, index] = transforms.adstock(matrix[rows, index], decay, before=before[index])
+            before, earlier = self._spend_before(groups[rows.start], (trained - ticks[rows.start]).round(6))
+            for index, (decay, delay) in enumerate(
+                zip(self.equation.decay, self.equation.delay, strict=True)
+            ):
+                spend = np.append(earlier[:, index], matrix[rows, index])
+                matrix[rows, index] = transforms.adstock(spend, decay, None, delay, before[index])[
+                    len(earlier) :
+                ]
         return matrix
 
     def _ticks(self, table: pd.DataFrame) -> Array:
@@ -165,18 +191,18 @@ class MediaMixFit(RowWise):
             return self.data.spacing.ticks(table[date]) / self.data.spacing.step
         return np.asarray(table.index if table.index.dtype.kind in "iu" else range(len(table)), dtype=float)
 
-    def _carried_before(self, group: int, ahead: Array) -> Array:
-        """Adstocked spend just before a row that each training row is so many periods `ahead` of.
+    def _spend_before(self, group: int, ahead: Array) -> tuple[Array, Array]:
+        """Spend long before a row that each training row is so many periods `ahead` of, and in the rows since.
 
         It is as fitted where the row begins a training series or follows a training row, and else the mean.
         """
-        own, ahead = self.data.groups == group, ahead.round(6)
-        for place, rows in enumerate(self.data.series):
-            if own[rows.start] and ahead[rows.start] == 0:
+        for place in np.flatnonzero(self.data.groups[[rows.start for rows in self.data.series]] == group):
+            rows = self.data.series[place]
+            if ahead[rows.start] == 0 or -1 in ahead[rows]:
                 before = self.solution.posterior.runs.before(self.equation)[:, place, 0]
-                return before * self.spend_unit * self._sizes[rows.start]
-        previous = np.flatnonzero(own & (ahead == -1))
-        return self.inputs.matrix[previous[-1]] if len(previous) else self._spent[own].mean(axis=0)
+                return before * self.spend_unit * self._sizes[rows.start], self._spent[rows][ahead[rows] < 0]
+        own = self._spent[self.data.groups == group]
+        return (own if len(own) else self._spent).mean(axis=0), own[:0]
 
     @property
     def nodes(self) -> Mapping[str, "MediaMixFit"]:
@@ -184,8 +210,16 @@ class MediaMixFit(RowWise):
         return {self.form.node: self}
 
     def refitted(self, rows: Indices) -> "MediaMixFit":
-        """The decays are learnt again, so the refit has adstocked inputs of its own."""
-        return MediaMixFit(self.data, self.form, rows)
+        """Learnt again from these rows' innovations, with the baseline's terms and variances as they are."""
+        solution, layout = self.solution, self._calendar.layout
+        counts = np.zeros(layout.shape)
+        np.add.at(counts, (layout.groups[rows], layout.periods[rows]), 1)
+        point = Point(replace(solution.posterior, counts=counts), self.equation.parameters)
+        fit = copy(self)
+        for cached in ("found", "_baseline", "_curves", "_derivatives"):
+            vars(fit).pop(cached, None)
+        fit._adopt(descended(Linearised(point, solution.baseline), learns=False))
+        return fit
 
     def outcomes(self, plans: Plans) -> Array:
         if self._moves_baseline(plans):
@@ -209,12 +243,10 @@ class MediaMixFit(RowWise):
 
     @cached_property
     def _baseline(self) -> Array:
-        return (
-            self.solution.posterior.design
-            @ self.equation.coefficients
-            * self.outcome_unit
-            * self._sizes[:, 0]
+        value = self.solution.posterior.design @ self.equation.coefficients + self._unexplained(
+            self.inputs.matrix
         )
+        return value * self.outcome_unit * self._sizes[:, 0]
 
     @cached_property
     def _curves(self) -> Additive:
@@ -250,20 +282,14 @@ class MediaMixFit(RowWise):
 
     @cached_property
     def _derivatives(self) -> list[CarryOver]:
-        """For each channel: carried spend, and its derivatives by memory and by carry-in, as plans move them.
-
-        Weight k is w = (1 − d) d^k, so its derivative by memory is (1 − d) k w_(k−1) − w.
-        """
+        """For each channel: carried spend, and its derivatives by memory, delay and carry-in, as plans move them."""
         point, found = self.solution.point, []
         values = np.stack([point.carried, *point.carried_derivatives], axis=2) * self._sizes[..., None]
-        for index, decay in enumerate(self.equation.decay):
-            weights = np.append(self.inputs.columns[index].weights, 0)
-            by_memory = (1 - decay) * np.arange(len(weights)) * np.roll(weights, 1) - weights
+        for index in range(self.equation.channels):
             own = values[:, index] * self.spend_unit[index], self._spent[:, [index] * values.shape[2]]
+            kernels = self.equation.alone(index).kernels[0]
             found.append(
-                CarryOver(
-                    *own, [weights, by_memory, *[np.zeros(1)] * (values.shape[2] - 2)], self.data.series
-                )
+                CarryOver(*own, [*kernels, *[np.zeros(1)] * (values.shape[2] - 3)], self.data.series)
             )
         return found
 
@@ -278,22 +304,24 @@ class MediaMixFit(RowWise):
         Effects are per unit spent, so a row counts by its lift less its spend's share of the mean lift.
         """
         posterior, size = self.solution.posterior, self._sizes[:, 0]
+        periods = self.data.periods if posterior.layout.share else None
         weight = size * (moves.window or WHOLE_TABLE).inside(len(size))
         for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
             curve, carried = self._curves.curves[index], self.inputs.matrix[:, index] / size
             scaled = weight * curve(scale * carried)
             shifted = scaled if shift is None else weight * curve(scale * carried + shift / size)
             influence = shifted - np.outer(scaled.sum(axis=1), weight * carried / (weight @ carried or 1))
-            rho = posterior.in_time * persistence(by_period(carried, posterior.periods))
-            errors = long_run(by_period(influence, posterior.periods) / len(size), rho)
+            rho = posterior.in_time * persistence(by_period(carried, periods))
+            errors = long_run(by_period(influence, periods) / len(size), rho)
             yield Errors(errors.loadings[of_plan], errors.dof)
 
     @property
     def criterion(self) -> float:
-        """The BIC, with effective degrees of freedom and one more for the autocorrelation."""
-        residuals = self.solution.residuals * self.outcome_unit
-        rescaling = 2 * np.log(self._sizes).sum()
-        return bic(residuals, self.solution.freedom.sum() + 1) + rescaling
+        """The BIC, with effective degrees of freedom, and one more for the level and for each odd row or step."""
+        solution, rows = self.solution, self._calendar.layout.learnt
+        shocks = sum(np.count_nonzero(noise.shocks) for noise in solution.baseline.noises)
+        rescaling = 2 * np.log(self._sizes[rows] * self.outcome_unit).sum()
+        return solution.deviance + rescaling + (solution.freedom.sum() + 2 + shocks) * np.log(rows.sum())
 
 
 def _lift(term: Equation, spend_unit: float, outcome_unit: float, carried: Array) -> Array:

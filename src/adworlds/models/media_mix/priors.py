@@ -1,14 +1,13 @@
 """What the model believes before it sees the data. Nothing here has a unit."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from adworlds.arrays import Array
 
 
-@dataclass(frozen=True)
-class Prior:
+class Prior(NamedTuple):
     """A normal distribution, cut off at `low` and `high`."""
 
     mean: float
@@ -29,9 +28,15 @@ LOG_SLOPE = Prior(0.1, 0.45, -0.4, 2.3)
 # The SD of a standardised coefficient. Both means are 0, so that no channel is presumed to work.
 EFFECT_SD = 4.0
 CONTROL_SD = 10.0
-INTERCEPT_SD = 1e4
-# Where the learning of each date block's SD begins.
-FIRST_DATE_SD = 0.3
+# For each variance that is learnt: where that begins, as a share of the outcome's, and its doubt.
+WHITE, PERSISTENT = (0.03, 0.5), (0.01, 0.3)
+WALK, LINE, BEND = (0.03, 0.3), (0.3, 0.3), (0.1, 0.3)
+SEASON = (0.01, 0.5)
+# The z² that a term needs to be in the model. That of a shock to each state is this more than 2 log(rows).
+NAMED_EVENT, ANY_EVENT = 8.0, 15.0
+SHOCK_COSTS = np.array([2.0, 0, 0, 2.0, 0])
+DELAYED_DECAYS, DELAY_TRIED, DELAY_COST = (0.3, 0.65), 4.0, 2.0
+MODE = 1
 # The search may start with every channel at one of these: memory, log half and log slope.
 STARTS = ((0.4, 0.3, 0.1), (1.2, 0.3, 0.1), (0.4, 0.0, 0.9))
 
@@ -51,10 +56,20 @@ def carry_in_priors(spend: Array) -> list[Prior]:
     return [Prior(0, max(sd, 1e-6), -1) for sd in spend.std(axis=0)]
 
 
-def shape_priors(saturation: str, carryover: bool) -> tuple[Prior, Prior, Prior]:
-    """For memory, log half and log slope."""
+def shape_priors(saturation: str, carryover: bool) -> tuple[Prior, ...]:
+    """For memory, log half, log slope and delay."""
     return (
         MEMORY if carryover else Prior.fixed(0),
         LOG_HALF,
         LOG_SLOPE if saturation == "hill" else Prior.fixed(0),
+        Prior.fixed(0),
     )
+
+
+def learnt(variances: Array, fit: Array, freedom: Array, doubt: Array | float) -> Array:
+    """MacKay's update, given each term's sum of squares over its variance, and its effective degrees of freedom.
+
+    The data cannot show that a variance is smaller than they can resolve. So its prior is ∝ variance^(doubt / 2),
+    which keeps it off zero (Chung and others, 2013), and the intervals allow for a term of about that size.
+    """
+    return np.clip(variances * np.clip((fit + doubt) / np.maximum(freedom, 1e-12), 0.01, 10), 1e-14, 100)

@@ -1,186 +1,234 @@
-"""Penalised least squares with AR(1) errors: the mode of the posterior, and its error."""
+"""The mode of the posterior, by Gauss–Newton steps in turn with updates of the variances; and its error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import lapack
 
-from adworlds.arrays import Array, Indices
-from adworlds.models.covariance import persistence, sandwich
+from adworlds.arrays import Array
+from adworlds.data.events import Event
+from adworlds.errors import FitError
+from adworlds.models.covariance import long_run, persistence
 from adworlds.models.media_mix import priors
 from adworlds.models.media_mix.equation import Equation, Runs, SaturationCurve
-from adworlds.models.media_mix.priors import Prior
+from adworlds.models.media_mix.noise import Layout, Noise
 from adworlds.response.plans import Errors
 
-MAX_STEPS = 60
-# Where the learning of the noise's variance begins, as a share of the outcome's.
-FIRST_NOISE = 0.05
-# The search ends when a step gains less than this in −2 log posterior: a fifth of a standard error.
-TOLERANCE = 0.05
-# As a share of the outcome's variance. It keeps an exact fit solvable.
-LEAST_NOISE = 1e-9
-# As a share of the noise's variance. The data cannot show that a season is smaller than they can resolve,
-# so intervals should allow for one of about that size.
-LEAST_BLOCK_VARIANCE = 0.015
+MAX_STEPS = 40
+# The descent ends when a step gains less than this in −2 log posterior: a third of a standard error.
+TOLERANCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """Unit-free data in time order within each of `series`, of which only `rows` are learnt from.
+    """Unit-free data, by group and then time. `prior` has four rows: each parameter's mean, SD, least and most.
 
-    `blocks` are the parameters whose shared prior variance is learnt, and `periods` numbers each row's date.
-    Unless the rows are `in_time`, their order means nothing, and the noise has no memory.
+    `counts` says how often each row's innovation counts, in a bootstrap.
     """
 
     runs: Runs
     design: Array
     target: Array
-    series: list[slice]
-    periods: Indices | None
-    rows: Indices | slice
+    layout: Layout
     saturation: SaturationCurve
-    priors: list[Prior]
-    blocks: list[slice]
-    in_time: bool = True
-
-    @cached_property
-    def prior(self) -> Array:
-        """Four rows: each parameter's prior mean, SD, lowest and highest value."""
-        return np.array([(each.mean, each.sd, each.low, each.high) for each in self.priors]).T
-
-    def whitened(self, values: Array, rho: float) -> Array:
-        """The Prais–Winsten transform, under which AR(1) errors are independent."""
-        white = values.copy()
-        white[1:] -= rho * values[:-1]
-        firsts = [rows.start for rows in self.series]
-        white[firsts] = np.sqrt(1 - rho**2) * values[firsts]
-        return white[self.rows]
-
-
-@dataclass(frozen=True)
-class Variances:
-    """The noise's variance and autocorrelation, and each parameter's prior variance."""
-
-    noise: float
-    rho: float
     prior: Array
-
-    @property
-    def penalty(self) -> Array:
-        return self.noise / self.prior
+    in_time: bool
+    counts: Array | None = None
 
 
 class Point:
-    """One value of the parameters, and how it fits."""
+    """One value of the equation's parameters, and what it leaves of the target."""
 
     def __init__(self, posterior: Posterior, parameters: Array) -> None:
-        self.posterior = posterior
-        mean, _, low, high = posterior.prior
+        self.posterior, runs = posterior, posterior.runs
+        mean, sd, low, high = posterior.prior
         self.equation = Equation(
-            posterior.saturation,
-            len(posterior.runs.spend),
-            posterior.runs.parts,
-            np.clip(parameters, low, high),
+            posterior.saturation, len(runs.spend), runs.parts, np.clip(parameters, low, high)
         )
-        self.offset = self.equation.parameters - mean
-        self._carried = posterior.runs.carried(self.equation)
-        self.carried = posterior.runs.rows(self._carried)
+        self.offset = (self.equation.parameters - mean) / sd
+        self.carried, *self.carried_derivatives = runs.carried(self.equation)
         self.residuals = posterior.target - self.equation.value(self.carried, posterior.design)
-
-    @cached_property
-    def carried_derivatives(self) -> list[Array]:
-        return self.posterior.runs.derivatives(self.equation, self._carried)
 
     @cached_property
     def jacobian(self) -> Array:
         return self.equation.jacobian(self.carried, self.carried_derivatives, self.posterior.design)
 
-    def loss(self, variances: Variances) -> float:
-        """−2 log posterior, up to a constant."""
-        residuals = self.posterior.whitened(self.residuals, variances.rho)
-        return float(residuals @ residuals / variances.noise + np.sum(self.offset**2 / variances.prior))
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """All that is not the equation: `noises`, and in the first of them a regression on `calendar`.
+
+    That is periods × columns, and ends with a column for each of `events`. Columns of one of the `blocks` share one
+    of the `variances`, which is learnt. Those of block −1 have a wide prior.
+    """
+
+    noises: list[Noise]
+    calendar: Array
+    blocks: Array
+    variances: Array
+    events: tuple[Event, ...] = ()
+
+    @property
+    def precisions(self) -> Array:
+        return 1 / np.append(self.variances, priors.CONTROL_SD**2)[self.blocks]
 
 
 class Linearised:
-    """The ridge regression that approximates the posterior near a point."""
+    """The ridge regression that approximates the posterior near a point, on the calendar and then the equation."""
 
-    def __init__(self, point: Point, variances: Variances) -> None:
-        self.point, self.variances, self.posterior = point, variances, point.posterior
-        self.jacobian = self.posterior.whitened(point.jacobian, variances.rho)
-        self.residuals = self.posterior.whitened(point.residuals, variances.rho)
-        self.curvature = self.jacobian.T @ self.jacobian + np.diag(variances.penalty)
+    def __init__(self, point: Point, baseline: Baseline) -> None:
+        self.point, self.baseline, self.posterior = point, baseline, point.posterior
+        self.dated = dated = baseline.calendar.shape[1]
+        self.precisions = np.append(baseline.precisions, self.posterior.prior[1] ** -2)
+        self._white = self.whitened(np.column_stack([point.jacobian, point.residuals]), baseline.calendar)
+        products = self._white[0].T @ self._white[0]
+        for white in self._white[1:]:
+            products[dated:, dated:] += white.T @ white
+        factor, failed = lapack.dpotrf(products[:-1, :-1] + np.diag(self.precisions))
+        if failed or not np.isfinite(products).all():
+            raise FitError("the numbers are too far apart in size to fit")
+        # The posterior covariance is root · rootᵀ. It is upper triangular, so its last rows are the equation's own.
+        self.root = lapack.dtrtri(factor)[0]
+        self._pull = products[:-1, -1] - np.append(np.zeros(dated), point.offset / self.posterior.prior[1])
+        self._squares, self._calendar_pull = products[-1, -1], products[:dated, -1]
 
-    @cached_property
-    def inverse(self) -> Array:
-        factor = cho_factor(self.curvature, check_finite=False)
-        return cho_solve(factor, np.eye(len(self.curvature)), check_finite=False)
-
-    @cached_property
-    def freedom(self) -> Array:
-        """The share of each parameter that the data decide: its effective degrees of freedom."""
-        return 1 - np.diag(self.inverse) * self.variances.penalty
+    def whitened(self, values: Array, calendar: Array | None = None) -> list[Array]:
+        """Rows × columns, for each noise. The first has the `calendar` before them."""
+        posterior, noises = self.posterior, self.baseline.noises
+        parts = posterior.layout.parts(values, noises[-1].shocks)
+        if calendar is not None and calendar.size:
+            parts[0] = np.concatenate([calendar[None], parts[0]], axis=2)
+        white = [noise.whitened(part) for noise, part in zip(noises, parts, strict=True)]
+        if (counts := posterior.counts) is not None:
+            each = (counts.mean(axis=0), counts.ravel())[-len(white) :]
+            white = [rows * np.sqrt(count)[:, None] for rows, count in zip(white, each, strict=True)]
+        return white
 
     @cached_property
     def step(self) -> Array:
-        """The Gauss–Newton step, which holds still any parameter that presses on its bound."""
-        pull = self.jacobian.T @ self.residuals - self.variances.penalty * self.point.offset
-        parameters, (_, _, low, high) = self.point.equation.parameters, self.posterior.prior
-        held = np.flatnonzero(np.where(pull < 0, parameters <= low, parameters >= high))
-        step = self.inverse @ pull
-        step -= self.inverse[:, held] @ np.linalg.solve(self.inverse[np.ix_(held, held)], step[held])
-        step[held] = 0
-        return step
+        """The calendar's coefficients, then the Gauss–Newton step, which holds any parameter that presses on its bound."""
+        _, _, low, high = self.posterior.prior
+        parameters, step = self.point.equation.parameters, self.root @ (self._pull @ self.root)
+        at_low, at_high, held = parameters <= low, parameters >= high, low == high
+        while True:
+            rows = self.root[self.dated :][held]
+            found = step - self.root @ (np.linalg.solve(rows @ rows.T, step[self.dated :][held]) @ rows)
+            own = found[self.dated :]
+            own[held] = 0
+            if not (presses := (at_low & (own < 0)) | (at_high & (own > 0))).any():
+                return found
+            held = held | presses
 
-    def learnt_variances(self, point: Point) -> Variances:
-        """MacKay's update: each variance is a sum of squares over the degrees of freedom that it has."""
-        prior = self.variances.prior.copy()
-        for block in self.posterior.blocks:
-            variance = point.offset[block] @ point.offset[block] / max(self.freedom[block].sum(), 1e-12)
-            prior[block] = max(variance, LEAST_BLOCK_VARIANCE * self.variances.noise)
-        rho = persistence(point.residuals[self.posterior.rows]) if self.posterior.in_time else 0.0
-        residuals = self.posterior.whitened(point.residuals, rho)
-        noise = residuals @ residuals / max(len(residuals) - self.freedom.sum(), 1)
-        return Variances(max(float(noise), LEAST_NOISE), rho, prior)
+    def loss(self, point: Point) -> float:
+        """−2 log posterior, up to a constant, with the calendar's coefficients at their best."""
+        squares, pull = self._squares, self._calendar_pull
+        if point is not self.point:
+            white = self.whitened(point.residuals[:, None])
+            squares, pull = (
+                sum(np.vdot(each, each) for each in white),
+                white[0][:, 0] @ self._white[0][:, : self.dated],
+            )
+        explained = pull @ self.root[: self.dated, : self.dated]
+        return float(squares - explained @ explained + point.offset @ point.offset)
+
+    @cached_property
+    def residuals(self) -> list[Array]:
+        """Whitened, after the step."""
+        return [white[:, -1] - white[:, :-1] @ self.step[1 - white.shape[1] :] for white in self._white]
+
+    @cached_property
+    def bases(self) -> list[Array]:
+        """The whitened columns, made orthonormal together with the priors."""
+        return [
+            white[:, :-1] @ self.root[1 - white.shape[1] :, 1 - white.shape[1] :] for white in self._white
+        ]
+
+    @cached_property
+    def scores(self) -> list[tuple[Array, Array]]:
+        """For each noise, the score and the information of each shock."""
+        each = zip(self.baseline.noises, self.residuals, self.bases, strict=True)
+        return [noise.scores(residuals, basis) for noise, residuals, basis in each]
+
+    @cached_property
+    def freedom(self) -> Array:
+        """The share of each coefficient and parameter that the data decide: its effective degrees of freedom."""
+        return 1 - (self.root**2).sum(axis=1) * self.precisions
+
+    def learnt(self) -> Baseline:
+        """The baseline with its variances a step nearer to their best."""
+        baseline, dated = self.baseline, slice(self.dated)
+        inside = baseline.blocks == np.arange(len(baseline.variances))[:, None]
+        fit, freedom = inside @ self.step[dated] ** 2 / baseline.variances, inside @ self.freedom[dated]
+        noises = [noise.learnt(*scores) for noise, scores in zip(baseline.noises, self.scores, strict=True)]
+        return replace(
+            baseline,
+            noises=noises,
+            variances=priors.learnt(baseline.variances, fit, freedom, priors.SEASON[1]),
+        )
+
+    @cached_property
+    def deviance(self) -> float:
+        """−2 log likelihood, less a constant that makes it rows × log(variance) for independent noise."""
+        misfit = sum(each @ each for each in self.residuals) - self.posterior.layout.learnt.sum()
+        return float(misfit + sum(noise.log_determinant for noise in self.baseline.noises))
+
+    @cached_property
+    def evidence(self) -> float:
+        """−2 log marginal likelihood, by Laplace's method, up to the same constant."""
+        offset = self.step * np.sqrt(self.precisions) + np.append(np.zeros(self.dated), self.point.offset)
+        return float(
+            self.deviance + offset @ offset - np.log(np.diag(self.root) ** 2 * self.precisions).sum()
+        )
 
     @cached_property
     def errors(self) -> Errors:
-        """The sandwich, plus the bias that the penalty causes when the truth is drawn from the prior.
+        """That of the equation's parameters: the posterior's, with a sandwich for the part that is sampling error.
 
-        With H = J′J + penalty, that bias is H⁻¹ · penalty · (truth − prior mean).
+        Each innovation pulls as in HC3, and those of one date are summed. The rest is what the priors leave open.
         """
-        penalty, periods = self.variances.penalty, self.posterior.periods
-        periods = None if periods is None else periods[self.posterior.rows]
-        sampling = sandwich(self.jacobian, self.residuals, np.diag(penalty), periods, self.posterior.in_time)
-        bias = self.inverse * (penalty * np.sqrt(self.variances.prior))
-        return Errors(np.hstack([sampling.loadings, bias]), sampling.dof)
+        count, (_, periods) = len(self.point.offset), self.posterior.layout.shape
+        pulls, misses, leverage = [], [], 0.0
+        for basis, residuals in zip(self.bases, self.residuals, strict=True):
+            own = np.einsum("rc,rc->r", basis, basis)
+            pulls.append(basis[:, -count:] * (residuals / np.maximum(1 - own, 1e-6))[:, None])
+            misses.append(residuals)
+            leverage += own.sum()
+        influence = np.vstack(pulls)
+        if self.posterior.layout.share:
+            influence = influence.reshape(-1, periods, count).sum(axis=0)
+        sampling = long_run(influence.T, self.posterior.in_time * persistence(misses[0]))
+        root = self.root[-count:, -count:]
+        open_part = np.linalg.qr(self.root[:, -count:] * np.sqrt(self.precisions)[:, None], mode="r").T
+        dof = min(sampling.dof, max(self.posterior.layout.learnt.sum() - leverage, 1))
+        if priors.MODE == 0:
+            return Errors(root, dof)
+        return Errors(root @ np.hstack([sampling.loadings, open_part]), dof)
 
 
-def solve(posterior: Posterior) -> Linearised:
-    """Descend from the best of several starts."""
-    variances = Variances(FIRST_NOISE, 0, posterior.prior[1] ** 2)
-    starts = (_start(posterior, shape, variances) for shape in priors.STARTS)
-    return Linearised(*_descend(min(starts, key=lambda point: point.loss(variances)), variances))
+def started(posterior: Posterior, baseline: Baseline) -> Linearised:
+    """The best of several starts: every channel given one shape, and all that enters linearly solved for."""
+    channels, found = len(posterior.runs.spend), []
+    for shape in priors.STARTS:
+        parameters = np.zeros(posterior.prior.shape[1])
+        parameters[channels : 4 * channels] = np.repeat(shape, channels)
+        local = Linearised(Point(posterior, parameters), baseline)
+        step = local.step[local.dated :].copy()
+        step[channels : posterior.runs.parts * channels] = 0
+        point = Point(posterior, parameters + step)
+        found.append((local.loss(point), point))
+    return Linearised(min(found, key=lambda pair: pair[0])[1], baseline)
 
 
-def _start(posterior: Posterior, shape: tuple[float, float, float], variances: Variances) -> Point:
-    """Every channel given this shape, and all that enters linearly solved for."""
-    channels = len(posterior.runs.spend)
-    parameters = np.zeros(len(posterior.priors))
-    parameters[channels : 4 * channels] = np.repeat(shape, channels)
-    step = Linearised(Point(posterior, parameters), variances).step
-    step[channels : posterior.runs.parts * channels] = 0
-    return Point(posterior, parameters + step)
-
-
-def _descend(point: Point, variances: Variances) -> tuple[Point, Variances]:
-    """Gauss–Newton steps, halved until they lower the loss, in turn with updates of the variances."""
-    for _ in range(MAX_STEPS):
-        local, loss = Linearised(point, variances), point.loss(variances)
-        trials = (Point(point.posterior, point.equation.parameters + local.step / 2**k) for k in range(8))
-        better = next((trial for trial in trials if trial.loss(variances) < loss), point)
-        gain, noise = loss - better.loss(variances), variances.noise
-        point, variances = better, local.learnt_variances(better)
-        if gain < TOLERANCE and abs(variances.noise / noise - 1) < TOLERANCE:
+def descended(local: Linearised, steps: int = MAX_STEPS, learns: bool = True) -> Linearised:
+    """Gauss–Newton steps, halved until they lower the loss, in turn with updates of the variances if it `learns`."""
+    for _ in range(steps):
+        point, loss, step = local.point, local.loss(local.point), local.step[local.dated :]
+        trials = (Point(local.posterior, point.equation.parameters + step / 2**k) for k in range(6))
+        better, lower = next(
+            ((each, new) for each in trials if (new := local.loss(each)) < loss), (point, loss)
+        )
+        before, local = local.evidence, Linearised(better, local.learnt() if learns else local.baseline)
+        if loss - lower < TOLERANCE and abs(local.evidence - before) < 3 * TOLERANCE:
             break
-    return point, variances
+    return local

@@ -1,6 +1,7 @@
 """Tidy tables of what a fitted media-mix model says."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,14 @@ from adworlds.response.plans import Plans, Window
 
 
 def shape_table(fit: MediaMixFit) -> pd.DataFrame:
-    """By channel: decay, the spend of half saturation, the slope, and the lift at mean spend."""
+    """By channel: decay, the spend of half saturation, the slope, the lift at mean spend, and the lag of the peak."""
     equation = fit.equation
     columns = {
         "decay": equation.decay,
         "half": equation.half * fit.spend_unit,
         "slope": equation.slope,
         "lift_at_mean": equation.effect * fit.outcome_unit,
+        "delay": equation.delay,
     }
     return pd.DataFrame(columns, index=pd.Index(fit.channels, name="channel"))
 
@@ -65,7 +67,6 @@ def response_curve(fit: MediaMixFit, channel: str, points: int) -> pd.DataFrame:
 
 def _inestimable(fit: MediaMixFit) -> dict[str, str]:
     """Judged on spend as it stands, since two decays would make twin channels look different."""
-    columns = [
-        column for column in fit.inputs.columns[len(fit.channels) :] if column.node != fit.data.settings.date
-    ]
-    return inestimable(Inputs.of(fit.data, [*fit.data.columns(fit.channels), *columns]))
+    inputs = Inputs.of(fit.data, [*fit.data.columns(fit.channels), *fit.form.controls])
+    within = fit.data.within_groups(inputs.matrix) + inputs.matrix.mean(axis=0)
+    return inestimable(replace(inputs, matrix=within))
