@@ -164,7 +164,7 @@ def _curves(fit: MediaMixFit, group: int, name: Mapping[str, str]) -> list[str]:
     equation, size = fit.equation, fit.form.sizes[group] if fit.form.sizes else 1
     at_one = transforms.hill(np.ones(1), equation.half, equation.slope)
     tops = equation.effect * fit.outcome_unit * size / at_one
-    halves, terms = equation.half * fit.spend_unit * size, []
+    halves, terms = equation.half * fit.spend_unit * fit.spend_sizes[group], []
     parameters = zip(tops, equation.decay, equation.delay, halves, equation.slope, strict=True)
     for channel, (top, decay, delay, half, slope) in zip(fit.form.channels, parameters, strict=True):
         spend = f"max({name[channel]}, 0)" if fit.data.table[channel].min() < 0 else name[channel]

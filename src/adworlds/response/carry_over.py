@@ -110,7 +110,10 @@ class CarryOver:
 
 @dataclass(frozen=True, eq=False)
 class Additive:
-    """outcome = Σ over channels of size × curve(carried spend / size), where `sizes` is each row's, or 1."""
+    """outcome = Σ over channels of size × curve(carried spend / its size).
+
+    `sizes` has those of each row's outcome and then of its spend on each channel. By default all are 1.
+    """
 
     channels: tuple[str, ...]
     carry_over: CarryOver
@@ -148,4 +151,4 @@ class Additive:
         for channel, (scale, shift, of_plan) in enumerate(plans.distinct()):
             curve = self.curves[channel]
             carried = split.under(channel, scale, shift)
-            yield curve(carried) if size is None else size * curve(carried / size), of_plan
+            yield curve(carried) if size is None else size[:, 0] * curve(carried / size[:, channel + 1]), of_plan

@@ -202,9 +202,6 @@ class Equation:
     def lifts(self, carried: Array) -> Array:
         return self.saturation.lift(carried, self.half, self.slope)
 
-    def value(self, carried: Array, design: Array) -> Array:
-        return self.lifts(carried) @ self.effect + design @ self.coefficients
-
     def jacobian(self, carried: Array, derivatives: Sequence[Array], design: Array) -> Array:
         """d value / d parameters (... × rows × parameters), given the `derivatives` of carried spend."""
         by_spend, by_half, by_slope = self.saturation.derivatives(carried, self.half, self.slope)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from adworlds import transforms
-from adworlds.arrays import Array, Indices
+from adworlds.arrays import Array, Flags, Indices
 from adworlds.data.columns import Column, matrix_of
 from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
@@ -61,17 +61,22 @@ class MediaMixFit(RowWise):
 
     def __init__(self, data: Dataset, form: Form, skipped: int = 0) -> None:
         self.data, self.form, self.target = data, form, data.values(form.node)
-        # In a panel, the size of the group multiplies every other term.
-        self.additive, self._group_sizes = not form.sizes, np.array(form.sizes or [1.0])
+        self._group_sizes = np.array(form.sizes or [1.0])
         self._media = slice(len(form.channels))
         self._controls = slice(len(form.channels), len(form.channels) + len(form.controls))
         self._spent, self._sizes = data.matrix(form.channels), self._group_sizes[data.groups, None]
         self._calendar = Calendar(data, len(self._group_sizes), np.arange(len(self.target)) >= skipped)
-        posterior = self._posterior()
-        baseline = self._calendar.baseline(self._spent / self._sizes, posterior.in_time)
-        self._adopt(self._calendar.search(self.target, form.carryover).solve(posterior, baseline))
+        regional = self._calendar.is_regional(self._spent)
+        means = np.abs([own.mean(axis=0) if len(own) else 0 * regional for own in np.split(self._spent, np.searchsorted(data.groups, range(1, len(self._group_sizes))))])
+        shares = np.divide(means, means.mean(axis=0), out=np.ones(means.shape), where=means > 0)
+        # Groups × channels. A national channel is at the same point of its curve in every group.
+        self.spend_sizes = np.where(regional, self._group_sizes[:, None], shares)
+        self._spend_sizes = self.spend_sizes[data.groups]
+        posterior = self._posterior(~regional)
+        baseline = self._calendar.baseline((self._spent / self._spend_sizes)[:, regional], posterior.in_time)
+        self._adopt(self._calendar.search(self.target, form.carryover, len(form.levers) <= len(data.channels)).solve(posterior, baseline))
 
-    def _posterior(self) -> Posterior:
+    def _posterior(self, national: Flags) -> Posterior:
         """Choose the units, and state the data and the priors in them."""
         data, form, layout = self.data, self.form, self._calendar.layout
         linear = self._linear(matrix_of(data.table, form.controls, data.series), self._sizes)
@@ -81,7 +86,7 @@ class MediaMixFit(RowWise):
             raise FitError(f"{learnt} rows are too few for {needed} coefficients")
         if np.ptp(self.target[layout.learnt]) == 0:
             raise FitError("the outcome never varies")
-        spend, target = self._spent / self._sizes, self.target / self._sizes[:, 0]
+        spend, target = self._spent / self._spend_sizes, self.target / self._sizes[:, 0]
         self.spend_unit = np.where(spend.any(axis=0), np.abs(spend).mean(axis=0), 1)
         self.outcome_unit = data.within_groups(target).std() or np.abs(target).mean()
         spend = spend / self.spend_unit
@@ -97,6 +102,7 @@ class MediaMixFit(RowWise):
             design=self.basis.scaled(linear),
             target=target / self.outcome_unit,
             layout=layout,
+            national=national,
             saturation=SATURATIONS[form.saturation],
             prior=np.reshape(beliefs, (-1, 4)).T,
             in_time=form.carryover or bool(data.settings.date),
@@ -110,6 +116,8 @@ class MediaMixFit(RowWise):
             self._calendar.timeline,
         )
         self.solution, self.equation = solution, solution.point.equation
+        # In a panel, the size of the group multiplies every other term.
+        self.additive = not form.sizes and not solution.baseline.link
         self._trend = Trend(self._calendar, solution)
         others = [
             *form.controls,
@@ -120,7 +128,7 @@ class MediaMixFit(RowWise):
             others += [Column(str(data.settings.group), str(data.settings.group))]
         self._raw_columns = (*data.columns(form.channels), *others)
         matrix = matrix_of(data.table, self._raw_columns, data.series)
-        matrix[:, self._media] = solution.point.carried * self.spend_unit * self._sizes
+        matrix[:, self._media] = solution.point.carried * self.spend_unit * self._spend_sizes
         shapes = zip(form.channels, self.equation.decay.tolist(), self.equation.delay.tolist(), strict=True)
         carried = (Column.carried(channel, decay, delay=delay) for channel, decay, delay in shapes)
         self.inputs = Inputs(data, (*carried, *others), matrix, form.levers or data.channels)
@@ -146,17 +154,15 @@ class MediaMixFit(RowWise):
     def _design(self, matrix: Array) -> Array:
         return self.basis.scaled(self._linear(matrix[..., self._controls], self._size(matrix)))
 
-    def _unexplained(self, matrix: Array) -> Array:
-        """The part of the baseline that no control explains."""
-        dated = (
-            matrix[..., self._controls.stop :]
-            if self._calendar.timeline
-            else np.zeros((*matrix.shape[:-1], 1))
-        )
-        return dated[..., 0] + self._trend.own(self._groups(matrix), dated[..., min(1, dated.shape[-1] - 1)])
+    def _unadvertised(self, matrix: Array) -> Array:
+        """The outcome of each row if no channel had ever spent."""
+        dated = matrix[..., self._controls.stop :] if self._calendar.timeline else np.zeros((*matrix.shape[:-1], 1))
+        parts = dated[..., 0] + self._trend.own(self._groups(matrix), dated[..., min(1, dated.shape[-1] - 1)])
+        parts, link = parts + self._design(matrix) @ self.equation.coefficients, self.solution.baseline.link
+        return ((link.mean(parts) if link else parts) - self.solution.point.mean_media.sum()) * self.outcome_unit * self._size(matrix)[..., 0]
 
     def _carried(self, matrix: Array) -> Array:
-        return matrix[..., self._media] / self.spend_unit / self._size(matrix)
+        return matrix[..., self._media] / self.spend_unit / self.spend_sizes[self._groups(matrix)]
 
     def contributions(self, matrix: Array) -> Array:
         """What each channel adds to each row, against never spending on it."""
@@ -164,8 +170,7 @@ class MediaMixFit(RowWise):
         return lifts * self.equation.effect * self.outcome_unit * self._size(matrix)
 
     def evaluate(self, matrix: Array) -> Array:
-        value = self.equation.value(self._carried(matrix), self._design(matrix)) + self._unexplained(matrix)
-        return value * self.outcome_unit * self._size(matrix)[..., 0]
+        return self._unadvertised(matrix) + self.contributions(matrix).sum(axis=-1)
 
     def matrix_of(self, table: pd.DataFrame) -> Array:
         series, groups = self.data.series_of(table), self.data.groups_of(table)
@@ -200,7 +205,7 @@ class MediaMixFit(RowWise):
             rows = self.data.series[place]
             if ahead[rows.start] == 0 or -1 in ahead[rows]:
                 before = self.solution.posterior.runs.before(self.equation)[:, place, 0]
-                return before * self.spend_unit * self._sizes[rows.start], self._spent[rows][ahead[rows] < 0]
+                return before * self.spend_unit * self.spend_sizes[group], self._spent[rows][ahead[rows] < 0]
         own = self._spent[self.data.groups == group]
         return (own if len(own) else self._spent).mean(axis=0), own[:0]
 
@@ -243,10 +248,7 @@ class MediaMixFit(RowWise):
 
     @cached_property
     def _baseline(self) -> Array:
-        value = self.solution.posterior.design @ self.equation.coefficients + self._unexplained(
-            self.inputs.matrix
-        )
-        return value * self.outcome_unit * self._sizes[:, 0]
+        return self._unadvertised(self.inputs.matrix)
 
     @cached_property
     def _curves(self) -> Additive:
@@ -257,7 +259,7 @@ class MediaMixFit(RowWise):
         ]
         weights = [column.weights for column in self.inputs.columns[self._media]]
         carry_over = CarryOver(self.inputs.matrix[:, self._media], self._spent, weights, self.data.series)
-        sizes = self._sizes[:, 0] if self.form.sizes else None
+        sizes = np.hstack([self._sizes, self._spend_sizes]) if self.form.sizes else None
         return Additive(self.form.channels, carry_over, curves, sizes)
 
     def gradient(self, plans: Plans) -> Array:
@@ -266,9 +268,9 @@ class MediaMixFit(RowWise):
         gradient = np.zeros((len(plans), len(self.equation.parameters)))
         for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
             split = self._derivatives[index].split(plans.window)
-            size = self._sizes[split.origin]
+            size, unit = self._sizes[split.origin], self._spend_sizes[split.origin, index, None] * self.spend_unit[index]
             parts = [
-                split.under(j, scale, shift)[..., None] / (size * self.spend_unit[index])
+                split.under(j, scale, shift)[..., None] / unit
                 for j in range(len(split.moved))
             ]
             jacobian = self.equation.alone(index).jacobian(parts[0], parts[1:], parts[0][..., :0])
@@ -284,7 +286,7 @@ class MediaMixFit(RowWise):
     def _derivatives(self) -> list[CarryOver]:
         """For each channel: carried spend, and its derivatives by memory, delay and carry-in, as plans move them."""
         point, found = self.solution.point, []
-        values = np.stack([point.carried, *point.carried_derivatives], axis=2) * self._sizes[..., None]
+        values = np.stack([point.carried, *point.carried_derivatives], axis=2) * self._spend_sizes[..., None]
         for index in range(self.equation.channels):
             own = values[:, index] * self.spend_unit[index], self._spent[:, [index] * values.shape[2]]
             kernels = self.equation.alone(index).kernels[0]
@@ -307,9 +309,10 @@ class MediaMixFit(RowWise):
         periods = self.data.periods if posterior.layout.share else None
         weight = size * (moves.window or WHOLE_TABLE).inside(len(size))
         for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
-            curve, carried = self._curves.curves[index], self.inputs.matrix[:, index] / size
+            curve, own = self._curves.curves[index], self._spend_sizes[:, index]
+            carried = self.inputs.matrix[:, index] / own
             scaled = weight * curve(scale * carried)
-            shifted = scaled if shift is None else weight * curve(scale * carried + shift / size)
+            shifted = scaled if shift is None else weight * curve(scale * carried + shift / own)
             influence = shifted - np.outer(scaled.sum(axis=1), weight * carried / (weight @ carried or 1))
             rho = posterior.in_time * persistence(by_period(carried, periods))
             errors = long_run(by_period(influence, periods) / len(size), rho)

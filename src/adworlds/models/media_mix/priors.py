@@ -36,7 +36,10 @@ SEASON = (0.01, 0.5)
 NAMED_EVENT, ANY_EVENT = 8.0, 15.0
 SHOCK_COSTS = np.array([2.0, 0, 0, 2.0, 0])
 DELAYED_DECAYS, DELAY_TRIED, DELAY_COST = (0.3, 0.65), 4.0, 2.0
-MODE = 1
+LEAST_SWING, LINK_STEPS, LINK_COST, INFLATE, DISC = 0.05, 5, 2.0, 1.0, 0
+REGIONAL, MUND = 0.02, 0
+MODE, CYCLES, HET = 0, 0.5, 1
+SCALED, PEAKS = (0.01, 0.3), (0.003, 0.3)
 # The search may start with every channel at one of these: memory, log half and log slope.
 STARTS = ((0.4, 0.3, 0.1), (1.2, 0.3, 0.1), (0.4, 0.0, 0.9))
 

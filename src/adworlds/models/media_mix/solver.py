@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from adworlds.arrays import Array
+from adworlds.arrays import Array, Flags
 from adworlds.data.events import Event
 from adworlds.errors import FitError
 from adworlds.models.covariance import long_run, persistence
@@ -34,6 +34,7 @@ class Posterior:
     saturation: SaturationCurve
     prior: Array
     in_time: bool
+    national: Flags
     counts: Array | None = None
 
 
@@ -48,11 +49,38 @@ class Point:
         )
         self.offset = (self.equation.parameters - mean) / sd
         self.carried, *self.carried_derivatives = runs.carried(self.equation)
-        self.residuals = posterior.target - self.equation.value(self.carried, posterior.design)
+        media = self.equation.lifts(self.carried) * self.equation.effect
+        self.mean_media = media.mean(axis=0)
+        media -= self.mean_media
+        self.unadvertised, self.national = posterior.target - media.sum(axis=1), media @ posterior.national
 
     @cached_property
     def jacobian(self) -> Array:
-        return self.equation.jacobian(self.carried, self.carried_derivatives, self.posterior.design)
+        jacobian = self.equation.jacobian(self.carried, self.carried_derivatives, self.posterior.design)
+        media = jacobian[:, : self.equation.parts * self.equation.channels]
+        media -= media.mean(axis=0)
+        return jacobian
+
+
+@dataclass(frozen=True, eq=False)
+class LogLink:
+    """A baseline whose parts multiply: it is level × exp(sum of parts / level − 1), with noise in proportion to it.
+
+    As in any generalised linear model, it is made linear around its `fitted` value in each row.
+    """
+
+    level: float
+    fitted: Array
+
+    def mean(self, parts: Array) -> Array:
+        return self.level * np.exp(parts / self.level - 1)
+
+    @cached_property
+    def weights(self) -> Array:
+        return self.level / self.fitted
+
+    def working(self, values: Array) -> Array:
+        return self.weights * values - self.level * np.log(self.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +96,7 @@ class Baseline:
     blocks: Array
     variances: Array
     events: tuple[Event, ...] = ()
+    link: "LogLink | None" = None
 
     @property
     def precisions(self) -> Array:
@@ -81,7 +110,11 @@ class Linearised:
         self.point, self.baseline, self.posterior = point, baseline, point.posterior
         self.dated = dated = baseline.calendar.shape[1]
         self.precisions = np.append(baseline.precisions, self.posterior.prior[1] ** -2)
-        self._white = self.whitened(np.column_stack([point.jacobian, point.residuals]), baseline.calendar)
+        columns = np.column_stack([point.jacobian, self.left_by(point)])
+        columns[:, : point.equation.parts * point.equation.channels] *= self.weights[:, None]
+        self._white = self.whitened(columns, baseline.calendar)
+        if self.posterior.national.any():
+            self._white[1][:, np.flatnonzero(np.tile(self.posterior.national, point.equation.parts))] = 0
         products = self._white[0].T @ self._white[0]
         for white in self._white[1:]:
             products[dated:, dated:] += white.T @ white
@@ -92,6 +125,26 @@ class Linearised:
         self.root = lapack.dtrtri(factor)[0]
         self._pull = products[:-1, -1] - np.append(np.zeros(dated), point.offset / self.posterior.prior[1])
         self._squares, self._calendar_pull = products[-1, -1], products[:dated, -1]
+
+    @property
+    def weights(self) -> Array:
+        """What a change in each row's outcome is on the scale on which the baseline's parts add up."""
+        return self.baseline.link.weights if self.baseline.link else np.ones(len(self.posterior.target))
+
+    def left_by(self, point: Point) -> Array:
+        """What the equation leaves of the target, on that scale."""
+        link, controlled = self.baseline.link, self.posterior.design @ point.equation.coefficients
+        return (link.working(point.unadvertised) if link else point.unadvertised) - controlled
+
+    def fitted(self) -> Array:
+        """Each row's baseline, with the controls, after the step."""
+        layout, link, point = self.posterior.layout, self.baseline.link, self.point
+        media = slice(point.equation.parts * point.equation.channels)
+        left = point.unadvertised - point.jacobian[:, media] @ self.step[self.dated :][media]
+        noise = self.baseline.noises[-1].passing(self.scores[-1][0])[layout.groups, layout.periods]
+        if not link:
+            return left - noise
+        return link.mean(np.clip(link.working(left) - noise, -2 * link.level, 4 * link.level))
 
     def whitened(self, values: Array, calendar: Array | None = None) -> list[Array]:
         """Rows × columns, for each noise. The first has the `calendar` before them."""
@@ -124,11 +177,10 @@ class Linearised:
         """−2 log posterior, up to a constant, with the calendar's coefficients at their best."""
         squares, pull = self._squares, self._calendar_pull
         if point is not self.point:
-            white = self.whitened(point.residuals[:, None])
-            squares, pull = (
-                sum(np.vdot(each, each) for each in white),
-                white[0][:, 0] @ self._white[0][:, : self.dated],
-            )
+            left = self.left_by(point)
+            white = self.whitened(np.column_stack([left, left + self.weights * (point.national - self.point.national)]))
+            squares = sum(each[:, part] @ each[:, part] for part, each in enumerate(white))
+            pull = white[0][:, 0] @ self._white[0][:, : self.dated]
         explained = pull @ self.root[: self.dated, : self.dated]
         return float(squares - explained @ explained + point.offset @ point.offset)
 
@@ -161,8 +213,16 @@ class Linearised:
         inside = baseline.blocks == np.arange(len(baseline.variances))[:, None]
         fit, freedom = inside @ self.step[dated] ** 2 / baseline.variances, inside @ self.freedom[dated]
         noises = [noise.learnt(*scores) for noise, scores in zip(baseline.noises, self.scores, strict=True)]
+        if priors.HET:
+            pr, k = noises[0].profiles.copy(), self.dated - len(baseline.events)
+            pr[1, :, 0] = (baseline.calendar[:, k:] @ self.step[k : self.dated]) ** 2
+            noises[0] = replace(noises[0], profiles=pr)
+            if not baseline.noises[0].profiles[1].any():
+                noises[0].sizes[1] = priors.PEAKS[0]
+        link = baseline.link and replace(baseline.link, fitted=np.where(self.posterior.layout.learnt, self.fitted(), baseline.link.level))
         return replace(
             baseline,
+            link=link,
             noises=noises,
             variances=priors.learnt(baseline.variances, fit, freedom, priors.SEASON[1]),
         )
@@ -171,7 +231,8 @@ class Linearised:
     def deviance(self) -> float:
         """−2 log likelihood, less a constant that makes it rows × log(variance) for independent noise."""
         misfit = sum(each @ each for each in self.residuals) - self.posterior.layout.learnt.sum()
-        return float(misfit + sum(noise.log_determinant for noise in self.baseline.noises))
+        rescaling = -2 * np.log(self.weights).sum()
+        return float(misfit + rescaling + sum(noise.log_determinant for noise in self.baseline.noises))
 
     @cached_property
     def evidence(self) -> float:
@@ -191,7 +252,7 @@ class Linearised:
         pulls, misses, leverage = [], [], 0.0
         for basis, residuals in zip(self.bases, self.residuals, strict=True):
             own = np.einsum("rc,rc->r", basis, basis)
-            pulls.append(basis[:, -count:] * (residuals / np.maximum(1 - own, 1e-6))[:, None])
+            pulls.append(basis[:, -count:] * {0: residuals, 1: residuals / np.maximum(1 - own, 1e-6), 2: residuals / np.sqrt(np.maximum(1 - own, .1)), 3: residuals / np.maximum(1 - own, .5)}[priors.MODE % 10][:, None])
             misses.append(residuals)
             leverage += own.sum()
         influence = np.vstack(pulls)
@@ -202,8 +263,14 @@ class Linearised:
         open_part = np.linalg.qr(self.root[:, -count:] * np.sqrt(self.precisions)[:, None], mode="r").T
         dof = min(sampling.dof, max(self.posterior.layout.learnt.sum() - leverage, 1))
         if priors.MODE == 0:
-            return Errors(root, dof)
-        return Errors(root @ np.hstack([sampling.loadings, open_part]), dof)
+            eq = self.point.equation
+            disc = np.zeros((count, eq.channels))
+            disc[: eq.channels] = np.diag(eq.effect) * priors.DISC
+            return Errors(np.hstack([root * priors.INFLATE, disc]), dof)
+        both = np.hstack([sampling.loadings, open_part])
+        if priors.MODE > 10:
+            both = np.hstack([both, np.eye(count)]) / np.sqrt(2)
+        return Errors(root @ both, dof)
 
 
 def started(posterior: Posterior, baseline: Baseline) -> Linearised:
