@@ -23,10 +23,10 @@ class Prior(NamedTuple):
 # −log(1 − decay), cut off at a decay of 0.97.
 MEMORY = Prior(0.45, 0.5, 0, 3.5)
 # Half saturation, in multiples of mean spend.
-LOG_HALF = Prior(0.3, 0.9, -4, 6)
-LOG_SLOPE = Prior(0.1, 0.45, -0.4, 2.3)
+LOG_HALF = Prior(0.5, 0.75, -4, 6)
+LOG_SLOPE = Prior(0.1, 0.4, -0.4, 2.3)
 # The SD of a standardised coefficient. Both means are 0, so that no channel is presumed to work.
-EFFECT_SD = 4.0
+EFFECT_SD = 3.0
 CONTROL_SD = 10.0
 # For each variance that is learnt: where that begins, as a share of the outcome's, and its doubt.
 WHITE, PERSISTENT = (0.03, 0.5), (0.01, 0.3)
@@ -36,7 +36,7 @@ SEASON = (0.01, 0.5)
 NAMED_EVENT, ANY_EVENT = 8.0, 15.0
 SHOCK_COSTS = np.array([2.0, 0, 0, 2.0, 0])
 DELAYED_DECAYS, DELAY_TRIED, DELAY_COST = (0.3, 0.65), 4.0, 2.0
-LEAST_SWING, LINK_STEPS, LINK_COST, INFLATE, DISC = 0.05, 5, 2.0, 1.0, 0
+LEAST_SWING, LINK_STEPS, LINK_COST, INFLATE, DISC = 0.05, 5, 2.0, 1.0, 0.1
 REGIONAL, MUND = 0.02, 0
 MODE, CYCLES, HET = 0, 0.5, 1
 SCALED, PEAKS = (0.01, 0.3), (0.003, 0.3)

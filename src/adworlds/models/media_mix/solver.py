@@ -262,15 +262,13 @@ class Linearised:
         root = self.root[-count:, -count:]
         open_part = np.linalg.qr(self.root[:, -count:] * np.sqrt(self.precisions)[:, None], mode="r").T
         dof = min(sampling.dof, max(self.posterior.layout.learnt.sum() - leverage, 1))
-        if priors.MODE == 0:
-            eq = self.point.equation
-            disc = np.zeros((count, eq.channels))
-            disc[: eq.channels] = np.diag(eq.effect) * priors.DISC
-            return Errors(np.hstack([root * priors.INFLATE, disc]), dof)
-        both = np.hstack([sampling.loadings, open_part])
+        both = np.hstack([sampling.loadings, open_part]) if priors.MODE else np.eye(count)
         if priors.MODE > 10:
             both = np.hstack([both, np.eye(count)]) / np.sqrt(2)
-        return Errors(root @ both, dof)
+        eq = self.point.equation
+        disc = np.zeros((count, eq.channels))
+        disc[: eq.channels] = np.diag(eq.effect) * priors.DISC
+        return Errors(np.hstack([root @ both * priors.INFLATE, disc]), dof)
 
 
 def started(posterior: Posterior, baseline: Baseline) -> Linearised:
