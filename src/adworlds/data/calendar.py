@@ -33,7 +33,7 @@ def date_columns(node: str, days: Array) -> list[Column]:
     ]
 
 
-def season_blocks(node: str, days: Array, cycles_needed: float = CYCLES_NEEDED) -> list[list[Column]]:
+def season_blocks(node: str, days: Array) -> list[list[Column]]:
     """The yearly and weekly waves that these distinct days can show, in blocks of about one speed."""
     span, step = days[-1] - days[0], np.median(np.diff(days))
     blocks = [
@@ -44,7 +44,7 @@ def season_blocks(node: str, days: Array, cycles_needed: float = CYCLES_NEEDED) 
             for wave in (np.cos, np.sin)
         ]
         for name, period, groups in (("year", YEAR, YEARLY_HARMONICS), ("week", 7, WEEKLY_HARMONICS))
-        if span >= cycles_needed * period
+        if span >= CYCLES_NEEDED * period
         for harmonics in groups
     ]
     return [block for block in blocks if block]

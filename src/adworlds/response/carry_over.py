@@ -151,4 +151,7 @@ class Additive:
         for channel, (scale, shift, of_plan) in enumerate(plans.distinct()):
             curve = self.curves[channel]
             carried = split.under(channel, scale, shift)
-            yield curve(carried) if size is None else size[:, 0] * curve(carried / size[:, channel + 1]), of_plan
+            yield (
+                curve(carried) if size is None else size[:, 0] * curve(carried / size[:, channel + 1]),
+                of_plan,
+            )

@@ -26,9 +26,10 @@ _OUTCOME = "(outcome)"
 
 
 class MediaMixModel(RegressorMixin, BaseEstimator):
-    """A media-mix model as a scikit-learn regressor: geometric adstock, then saturation, on a linear baseline.
+    """A media-mix model as a scikit-learn regressor: adstock, then saturation, on a baseline that may wander.
 
-    Dates, from a datetime column or the index, add a trend and seasons. Without them, rows must be in time order.
+    Dates, from a datetime column or the index, add a trend, steps, seasons and recurring events.
+    Without them, rows must be in time order.
 
     Parameters
     ----------
@@ -39,11 +40,15 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         False for rows that are not periods of time.
     group : str, optional
         The column that tells the regions of a panel apart.
+    holidays : str, optional
+        A country's ISO code, such as "US" or "DE-BY". Its public holidays join the events that are looked for.
 
     Attributes
     ----------
     shapes_ : DataFrame
-        By channel: decay, half saturation, slope, and the lift at mean spend.
+        By channel: decay, half saturation, slope, the lift at mean spend, and the lag of the peak.
+    baseline_ : DataFrame
+        The events, steps and odd rows that were found.
     fit_ : MediaMixFit
         The fitted response.
 
@@ -62,8 +67,10 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         saturation: str = "hill",
         carryover: bool = True,
         group: str | None = None,
+        holidays: str | None = None,
     ) -> None:
         self.channels, self.saturation, self.carryover, self.group = channels, saturation, carryover, group
+        self.holidays = holidays
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
         """Find the posterior mode.
@@ -98,7 +105,7 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         data = replace(data, levels={self.group: list(self.groups_)} if self.group else {})
         controls = tuple(data.columns(data.features.controls))
         self.fit_ = best_sized(data, Form(_OUTCOME, data.channels, controls, self.saturation, self.carryover))
-        self.shapes_ = shape_table(self.fit_)
+        self.shapes_, self.baseline_ = shape_table(self.fit_), self.fit_.found
         return self
 
     def predicts_by_its_response(self) -> bool:
@@ -263,7 +270,12 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
             raise InputError(f"the index holds the dates, so no column may be named {date!r}")
         parents = {_OUTCOME: [*channels, *(name for name in others if name not in (*channels, self.group))]}
         return GraphSettings.model_construct(
-            channels=channels, outcome=_OUTCOME, parents=parents, date=date, group=self.group
+            channels=channels,
+            outcome=_OUTCOME,
+            parents=parents,
+            date=date,
+            group=self.group,
+            holidays=self.holidays,
         )
 
     def _arranged(self, X: pd.DataFrame, dates: pd.Series | None) -> tuple[pd.DataFrame, Indices]:

@@ -17,13 +17,16 @@ from adworlds.graph.causal import Timing
 from adworlds.models.covariance import by_period, independent, long_run, persistence
 from adworlds.models.fit import Inputs, RowWise
 from adworlds.models.media_mix import priors
+from adworlds.models.media_mix.calendar import Calendar
 from adworlds.models.media_mix.equation import SATURATIONS, SHAPES, Equation, Runs
-from adworlds.models.media_mix.learning import Calendar, Trend
 from adworlds.models.media_mix.priors import Prior
-from adworlds.models.media_mix.solver import Linearised, Point, Posterior, descended
+from adworlds.models.media_mix.solver import Linearised, Point, Posterior, descended, started
+from adworlds.models.media_mix.trend import Trend
 from adworlds.models.rank import Basis
 from adworlds.response.carry_over import Additive, CarryOver
 from adworlds.response.plans import WHOLE_TABLE, Errors, Plans
+
+DRAFT_STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,10 @@ class MediaMixFit(RowWise):
     """The inputs are adstocked spend, the controls, the baseline of the date, and in a panel the period and the group.
 
     A group of size s is a copy of the unit group, s times as large in spend, outcome and noise. The first `skipped`
-    rows are not learnt from.
+    rows are not learnt from. A `draft` takes a few steps, and looks for no events or shocks.
     """
 
-    def __init__(self, data: Dataset, form: Form, skipped: int = 0) -> None:
+    def __init__(self, data: Dataset, form: Form, skipped: int = 0, draft: bool = False) -> None:
         self.data, self.form, self.target = data, form, data.values(form.node)
         self._group_sizes = np.array(form.sizes or [1.0])
         self._media = slice(len(form.channels))
@@ -67,14 +70,19 @@ class MediaMixFit(RowWise):
         self._spent, self._sizes = data.matrix(form.channels), self._group_sizes[data.groups, None]
         self._calendar = Calendar(data, len(self._group_sizes), np.arange(len(self.target)) >= skipped)
         regional = self._calendar.is_regional(self._spent)
-        means = np.abs([own.mean(axis=0) if len(own) else 0 * regional for own in np.split(self._spent, np.searchsorted(data.groups, range(1, len(self._group_sizes))))])
-        shares = np.divide(means, means.mean(axis=0), out=np.ones(means.shape), where=means > 0)
-        # Groups × channels. A national channel is at the same point of its curve in every group.
-        self.spend_sizes = np.where(regional, self._group_sizes[:, None], shares)
+        self.spend_sizes = self._calendar.spend_sizes(self._spent, self._group_sizes, regional)
         self._spend_sizes = self.spend_sizes[data.groups]
         posterior = self._posterior(~regional)
         baseline = self._calendar.baseline((self._spent / self._spend_sizes)[:, regional], posterior.in_time)
-        self._adopt(self._calendar.search(self.target, form.carryover, len(form.levers) <= len(data.channels)).solve(posterior, baseline))
+        # Where a plan moves controls too, their effects must add up.
+        search = self._calendar.search(
+            self.target, form.carryover, may_multiply=len(form.levers) <= len(data.channels)
+        )
+        self._adopt(
+            descended(started(posterior, baseline), DRAFT_STEPS)
+            if draft
+            else search.solve(posterior, baseline)
+        )
 
     def _posterior(self, national: Flags) -> Posterior:
         """Choose the units, and state the data and the priors in them."""
@@ -109,12 +117,8 @@ class MediaMixFit(RowWise):
         )
 
     def _adopt(self, solution: Linearised) -> None:
-        data, form, date, timeline = (
-            self.data,
-            self.form,
-            str(self.data.settings.date),
-            self._calendar.timeline,
-        )
+        data, form, timeline = self.data, self.form, self._calendar.timeline
+        date = str(data.settings.date)
         self.solution, self.equation = solution, solution.point.equation
         # In a panel, the size of the group multiplies every other term.
         self.additive = not form.sizes and not solution.baseline.link
@@ -156,10 +160,18 @@ class MediaMixFit(RowWise):
 
     def _unadvertised(self, matrix: Array) -> Array:
         """The outcome of each row if no channel had ever spent."""
-        dated = matrix[..., self._controls.stop :] if self._calendar.timeline else np.zeros((*matrix.shape[:-1], 1))
+        dated = (
+            matrix[..., self._controls.stop :]
+            if self._calendar.timeline
+            else np.zeros((*matrix.shape[:-1], 1))
+        )
         parts = dated[..., 0] + self._trend.own(self._groups(matrix), dated[..., min(1, dated.shape[-1] - 1)])
         parts, link = parts + self._design(matrix) @ self.equation.coefficients, self.solution.baseline.link
-        return ((link.mean(parts) if link else parts) - self.solution.point.mean_media.sum()) * self.outcome_unit * self._size(matrix)[..., 0]
+        return (
+            ((link.mean(parts) if link else parts) - self.solution.point.mean_media.sum())
+            * self.outcome_unit
+            * self._size(matrix)[..., 0]
+        )
 
     def _carried(self, matrix: Array) -> Array:
         return matrix[..., self._media] / self.spend_unit / self.spend_sizes[self._groups(matrix)]
@@ -268,11 +280,11 @@ class MediaMixFit(RowWise):
         gradient = np.zeros((len(plans), len(self.equation.parameters)))
         for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
             split = self._derivatives[index].split(plans.window)
-            size, unit = self._sizes[split.origin], self._spend_sizes[split.origin, index, None] * self.spend_unit[index]
-            parts = [
-                split.under(j, scale, shift)[..., None] / unit
-                for j in range(len(split.moved))
-            ]
+            size, unit = (
+                self._sizes[split.origin],
+                self._spend_sizes[split.origin, index, None] * self.spend_unit[index],
+            )
+            parts = [split.under(j, scale, shift)[..., None] / unit for j in range(len(split.moved))]
             jacobian = self.equation.alone(index).jacobian(parts[0], parts[1:], parts[0][..., :0])
             gradient[:, index : self.equation.parts * count : count] = (size[:, 0] @ jacobian)[of_plan]
         if self._moves_baseline(plans):
@@ -337,7 +349,7 @@ def bic(residuals: Array, parameters: float) -> float:
 
 
 def best_sized(data: Dataset, form: Form) -> MediaMixFit:
-    """The fit with the lowest BIC, of those whose groups are equal, or sized as their outcome or their spend."""
+    """The fit whose groups are equal, or sized as their outcome or their spend: whichever draft has the lowest BIC."""
     if not data.settings.group:
         return MediaMixFit(data, form)
     measures = (
@@ -347,7 +359,7 @@ def best_sized(data: Dataset, form: Form) -> MediaMixFit:
     )
     means = [np.array([each.mean() for each in data.by_group(measure)]) for measure in measures]
     forms = [replace(form, sizes=tuple(mean / mean.mean())) for mean in means if mean.all()]
-    return min((MediaMixFit(data, each) for each in forms), key=lambda fit: fit.criterion)
+    return MediaMixFit(data, min(forms, key=lambda each: MediaMixFit(data, each, draft=True).criterion))
 
 
 def media_mix(data: Dataset) -> MediaMixFit:

@@ -28,18 +28,19 @@ LOG_SLOPE = Prior(0.1, 0.4, -0.4, 2.3)
 # The SD of a standardised coefficient. Both means are 0, so that no channel is presumed to work.
 EFFECT_SD = 3.0
 CONTROL_SD = 10.0
+# No curve or carry-over has quite the model's form. For that, intervals let each effect be off by this share (an SD).
+DISCREPANCY = 0.04
+# Errors are this many times those of a model whose terms and variances were known beforehand.
+SELECTION = 1.08
 # For each variance that is learnt: where that begins, as a share of the outcome's, and its doubt.
-WHITE, PERSISTENT = (0.03, 0.5), (0.01, 0.3)
+WHITE, PERSISTENT, SEASON = (0.03, 0.5), (0.01, 0.3), (0.01, 1.0)
 WALK, LINE, BEND = (0.03, 0.3), (0.3, 0.3), (0.1, 0.3)
-SEASON = (0.01, 0.5)
-# The z² that a term needs to be in the model. That of a shock to each state is this more than 2 log(rows).
-NAMED_EVENT, ANY_EVENT = 8.0, 15.0
-SHOCK_COSTS = np.array([2.0, 0, 0, 2.0, 0])
-DELAYED_DECAYS, DELAY_TRIED, DELAY_COST = (0.3, 0.65), 4.0, 2.0
-LEAST_SWING, LINK_STEPS, LINK_COST, INFLATE, DISC = 0.05, 5, 2.0, 1.0, 0.1
-REGIONAL, MUND = 0.02, 0
-MODE, CYCLES, HET = 0, 0.5, 1
-SCALED, PEAKS = (0.01, 0.3), (0.003, 0.3)
+# The same for how an event's size varies from one time to the next, as a share of that size squared.
+PEAKS = (0.003, 0.3)
+# The z² that an event needs to be in the model. A step or an odd row needs SHOCK_COST + 2 log(rows).
+NAMED_EVENT, ANY_EVENT, SHOCK_COST = 8.0, 15.0, 2.0
+# What a late peak, or a baseline whose parts multiply, must gain in −2 log marginal likelihood.
+DELAY_COST, LINK_COST = 2.0, 2.0
 # The search may start with every channel at one of these: memory, log half and log slope.
 STARTS = ((0.4, 0.3, 0.1), (1.2, 0.3, 0.1), (0.4, 0.0, 0.9))
 
@@ -67,6 +68,11 @@ def shape_priors(saturation: str, carryover: bool) -> tuple[Prior, ...]:
         LOG_SLOPE if saturation == "hill" else Prior.fixed(0),
         Prior.fixed(0),
     )
+
+
+def delay_prior(longest: float) -> Prior:
+    """For a carry-over that does peak late, in periods."""
+    return Prior(0, longest / 2, 0.01, 2 * longest)
 
 
 def learnt(variances: Array, fit: Array, freedom: Array, doubt: Array | float) -> Array:

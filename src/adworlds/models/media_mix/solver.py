@@ -7,12 +7,12 @@ import numpy as np
 from scipy.linalg import lapack
 
 from adworlds.arrays import Array, Flags
-from adworlds.data.events import Event
 from adworlds.errors import FitError
 from adworlds.models.covariance import long_run, persistence
 from adworlds.models.media_mix import priors
+from adworlds.models.media_mix.baseline import Baseline
 from adworlds.models.media_mix.equation import Equation, Runs, SaturationCurve
-from adworlds.models.media_mix.noise import Layout, Noise
+from adworlds.models.media_mix.noise import Layout
 from adworlds.response.plans import Errors
 
 MAX_STEPS = 40
@@ -24,7 +24,8 @@ TOLERANCE = 0.1
 class Posterior:
     """Unit-free data, by group and then time. `prior` has four rows: each parameter's mean, SD, least and most.
 
-    `counts` says how often each row's innovation counts, in a bootstrap.
+    A panel's `national` channels are learnt from the nation alone: their gaps between groups only reflect the groups'
+    sizes and growth. `counts` says how often each row's innovation counts, in a bootstrap.
     """
 
     runs: Runs
@@ -39,7 +40,10 @@ class Posterior:
 
 
 class Point:
-    """One value of the equation's parameters, and what it leaves of the target."""
+    """One value of the equation's parameters, and what is left of the target if each channel adds its mean.
+
+    So a baseline that multiplies says nothing of how much the channels add on average, which it could not know.
+    """
 
     def __init__(self, posterior: Posterior, parameters: Array) -> None:
         self.posterior, runs = posterior, posterior.runs
@@ -52,7 +56,7 @@ class Point:
         media = self.equation.lifts(self.carried) * self.equation.effect
         self.mean_media = media.mean(axis=0)
         media -= self.mean_media
-        self.unadvertised, self.national = posterior.target - media.sum(axis=1), media @ posterior.national
+        self.levelled, self.national = posterior.target - media.sum(axis=1), media @ posterior.national
 
     @cached_property
     def jacobian(self) -> Array:
@@ -60,47 +64,6 @@ class Point:
         media = jacobian[:, : self.equation.parts * self.equation.channels]
         media -= media.mean(axis=0)
         return jacobian
-
-
-@dataclass(frozen=True, eq=False)
-class LogLink:
-    """A baseline whose parts multiply: it is level × exp(sum of parts / level − 1), with noise in proportion to it.
-
-    As in any generalised linear model, it is made linear around its `fitted` value in each row.
-    """
-
-    level: float
-    fitted: Array
-
-    def mean(self, parts: Array) -> Array:
-        return self.level * np.exp(parts / self.level - 1)
-
-    @cached_property
-    def weights(self) -> Array:
-        return self.level / self.fitted
-
-    def working(self, values: Array) -> Array:
-        return self.weights * values - self.level * np.log(self.weights)
-
-
-@dataclass(frozen=True, eq=False)
-class Baseline:
-    """All that is not the equation: `noises`, and in the first of them a regression on `calendar`.
-
-    That is periods × columns, and ends with a column for each of `events`. Columns of one of the `blocks` share one
-    of the `variances`, which is learnt. Those of block −1 have a wide prior.
-    """
-
-    noises: list[Noise]
-    calendar: Array
-    blocks: Array
-    variances: Array
-    events: tuple[Event, ...] = ()
-    link: "LogLink | None" = None
-
-    @property
-    def precisions(self) -> Array:
-        return 1 / np.append(self.variances, priors.CONTROL_SD**2)[self.blocks]
 
 
 class Linearised:
@@ -134,17 +97,18 @@ class Linearised:
     def left_by(self, point: Point) -> Array:
         """What the equation leaves of the target, on that scale."""
         link, controlled = self.baseline.link, self.posterior.design @ point.equation.coefficients
-        return (link.working(point.unadvertised) if link else point.unadvertised) - controlled
+        return (link.working(point.levelled) if link else point.levelled) - controlled
 
     def fitted(self) -> Array:
         """Each row's baseline, with the controls, after the step."""
         layout, link, point = self.posterior.layout, self.baseline.link, self.point
         media = slice(point.equation.parts * point.equation.channels)
-        left = point.unadvertised - point.jacobian[:, media] @ self.step[self.dated :][media]
+        left = point.levelled - point.jacobian[:, media] @ self.step[self.dated :][media]
         noise = self.baseline.noises[-1].passing(self.scores[-1][0])[layout.groups, layout.periods]
         if not link:
             return left - noise
-        return link.mean(np.clip(link.working(left) - noise, -2 * link.level, 4 * link.level))
+        parts = np.clip(link.working(left) - noise, -2 * link.level, 4 * link.level)
+        return np.where(layout.learnt, link.mean(parts), link.level)
 
     def whitened(self, values: Array, calendar: Array | None = None) -> list[Array]:
         """Rows × columns, for each noise. The first has the `calendar` before them."""
@@ -160,10 +124,13 @@ class Linearised:
 
     @cached_property
     def step(self) -> Array:
-        """The calendar's coefficients, then the Gauss–Newton step, which holds any parameter that presses on its bound."""
-        _, _, low, high = self.posterior.prior
+        """The calendar's coefficients, and then the equation's Gauss–Newton step."""
+        return self.step_holding(np.equal(*self.posterior.prior[2:]))
+
+    def step_holding(self, held: Flags) -> Array:
+        """The step in which these parameters stay still, and so does any that presses on its bound."""
         parameters, step = self.point.equation.parameters, self.root @ (self._pull @ self.root)
-        at_low, at_high, held = parameters <= low, parameters >= high, low == high
+        at_low, at_high = parameters <= self.posterior.prior[2], parameters >= self.posterior.prior[3]
         while True:
             rows = self.root[self.dated :][held]
             found = step - self.root @ (np.linalg.solve(rows @ rows.T, step[self.dated :][held]) @ rows)
@@ -177,8 +144,11 @@ class Linearised:
         """−2 log posterior, up to a constant, with the calendar's coefficients at their best."""
         squares, pull = self._squares, self._calendar_pull
         if point is not self.point:
+            # The second column is for a panel's gaps, in which national channels stay as they were.
             left = self.left_by(point)
-            white = self.whitened(np.column_stack([left, left + self.weights * (point.national - self.point.national)]))
+            white = self.whitened(
+                np.column_stack([left, left + self.weights * (point.national - self.point.national)])
+            )
             squares = sum(each[:, part] @ each[:, part] for part, each in enumerate(white))
             pull = white[0][:, 0] @ self._white[0][:, : self.dated]
         explained = pull @ self.root[: self.dated, : self.dated]
@@ -187,7 +157,10 @@ class Linearised:
     @cached_property
     def residuals(self) -> list[Array]:
         """Whitened, after the step."""
-        return [white[:, -1] - white[:, :-1] @ self.step[1 - white.shape[1] :] for white in self._white]
+        return [
+            white[:, -1] - white[:, :-1] @ self.step[len(self.step) + 1 - white.shape[1] :]
+            for white in self._white
+        ]
 
     @cached_property
     def bases(self) -> list[Array]:
@@ -208,23 +181,12 @@ class Linearised:
         return 1 - (self.root**2).sum(axis=1) * self.precisions
 
     def learnt(self) -> Baseline:
-        """The baseline with its variances a step nearer to their best."""
-        baseline, dated = self.baseline, slice(self.dated)
-        inside = baseline.blocks == np.arange(len(baseline.variances))[:, None]
-        fit, freedom = inside @ self.step[dated] ** 2 / baseline.variances, inside @ self.freedom[dated]
-        noises = [noise.learnt(*scores) for noise, scores in zip(baseline.noises, self.scores, strict=True)]
-        if priors.HET:
-            pr, k = noises[0].profiles.copy(), self.dated - len(baseline.events)
-            pr[1, :, 0] = (baseline.calendar[:, k:] @ self.step[k : self.dated]) ** 2
-            noises[0] = replace(noises[0], profiles=pr)
-            if not baseline.noises[0].profiles[1].any():
-                noises[0].sizes[1] = priors.PEAKS[0]
-        link = baseline.link and replace(baseline.link, fitted=np.where(self.posterior.layout.learnt, self.fitted(), baseline.link.level))
-        return replace(
-            baseline,
-            link=link,
-            noises=noises,
-            variances=priors.learnt(baseline.variances, fit, freedom, priors.SEASON[1]),
+        """The baseline with its variances, and any link, a step nearer to their best."""
+        baseline = self.baseline.learnt(self.step[: self.dated], self.freedom[: self.dated], self.scores)
+        return (
+            replace(baseline, link=replace(baseline.link, fitted=self.fitted()))
+            if baseline.link
+            else baseline
         )
 
     @cached_property
@@ -244,45 +206,44 @@ class Linearised:
 
     @cached_property
     def errors(self) -> Errors:
-        """That of the equation's parameters: the posterior's, with a sandwich for the part that is sampling error.
+        """That of the equation's parameters: sampling error, what the priors leave open, and the model's discrepancy.
 
-        Each innovation pulls as in HC3, and those of one date are summed. The rest is what the priors leave open.
+        The first is a sandwich. Each innovation pulls as in HC3, and those of one date are summed.
         """
-        count, (_, periods) = len(self.point.offset), self.posterior.layout.shape
-        pulls, misses, leverage = [], [], 0.0
+        count, layout, equation = len(self.point.offset), self.posterior.layout, self.point.equation
+        pulls, leverage = [], 0.0
         for basis, residuals in zip(self.bases, self.residuals, strict=True):
             own = np.einsum("rc,rc->r", basis, basis)
-            pulls.append(basis[:, -count:] * {0: residuals, 1: residuals / np.maximum(1 - own, 1e-6), 2: residuals / np.sqrt(np.maximum(1 - own, .1)), 3: residuals / np.maximum(1 - own, .5)}[priors.MODE % 10][:, None])
-            misses.append(residuals)
+            pulls.append(basis[:, basis.shape[1] - count :] * (residuals / np.maximum(1 - own, 0.5))[:, None])
             leverage += own.sum()
         influence = np.vstack(pulls)
-        if self.posterior.layout.share:
-            influence = influence.reshape(-1, periods, count).sum(axis=0)
-        sampling = long_run(influence.T, self.posterior.in_time * persistence(misses[0]))
-        root = self.root[-count:, -count:]
-        open_part = np.linalg.qr(self.root[:, -count:] * np.sqrt(self.precisions)[:, None], mode="r").T
-        dof = min(sampling.dof, max(self.posterior.layout.learnt.sum() - leverage, 1))
-        both = np.hstack([sampling.loadings, open_part]) if priors.MODE else np.eye(count)
-        if priors.MODE > 10:
-            both = np.hstack([both, np.eye(count)]) / np.sqrt(2)
-        eq = self.point.equation
-        disc = np.zeros((count, eq.channels))
-        disc[: eq.channels] = np.diag(eq.effect) * priors.DISC
-        return Errors(np.hstack([root @ both * priors.INFLATE, disc]), dof)
+        if layout.share:
+            influence = influence.reshape(1 + layout.shape[0], layout.shape[1], count).sum(axis=0)
+        sampling = long_run(influence.T, self.posterior.in_time * persistence(self.residuals[0]))
+        left_open = (self.root[:, self.dated :] * np.sqrt(self.precisions)[:, None]).T
+        fitted = self.root[self.dated :, self.dated :] @ np.hstack([sampling.loadings, left_open])
+        discrepancy = np.eye(count, equation.channels) * priors.DISCREPANCY * equation.effect
+        return Errors(
+            np.hstack([priors.SELECTION * fitted, discrepancy]),
+            min(sampling.dof, max(layout.learnt.sum() - leverage, 1)),
+        )
+
+
+def reshaped(point: Point, baseline: Baseline) -> tuple[float, Point]:
+    """The loss and the best point among those whose curves and carry-over have this one's shapes."""
+    local, equation = Linearised(point, baseline), point.equation
+    held = np.zeros(len(point.offset), bool)
+    held[equation.channels : equation.parts * equation.channels] = True
+    best = Point(point.posterior, equation.parameters + local.step_holding(held)[local.dated :])
+    return local.loss(best), best
 
 
 def started(posterior: Posterior, baseline: Baseline) -> Linearised:
-    """The best of several starts: every channel given one shape, and all that enters linearly solved for."""
-    channels, found = len(posterior.runs.spend), []
-    for shape in priors.STARTS:
-        parameters = np.zeros(posterior.prior.shape[1])
-        parameters[channels : 4 * channels] = np.repeat(shape, channels)
-        local = Linearised(Point(posterior, parameters), baseline)
-        step = local.step[local.dated :].copy()
-        step[channels : posterior.runs.parts * channels] = 0
-        point = Point(posterior, parameters + step)
-        found.append((local.loss(point), point))
-    return Linearised(min(found, key=lambda pair: pair[0])[1], baseline)
+    """The best of several starts, in each of which every channel has one shape."""
+    channels, starts = len(posterior.runs.spend), np.zeros((len(priors.STARTS), posterior.prior.shape[1]))
+    starts[:, channels : 4 * channels] = np.repeat(priors.STARTS, channels, axis=1)
+    _, point = min((reshaped(Point(posterior, each), baseline) for each in starts), key=lambda pair: pair[0])
+    return Linearised(point, Linearised(point, baseline).learnt())
 
 
 def descended(local: Linearised, steps: int = MAX_STEPS, learns: bool = True) -> Linearised:
