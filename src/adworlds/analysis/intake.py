@@ -9,6 +9,8 @@ from adworlds.arrays import Indices
 from adworlds.data.dataset import Dataset
 from adworlds.errors import InputError
 from adworlds.graph.file import GraphFile, GraphSettings
+from adworlds.models.media_mix.slips import mended
+from adworlds.workflow import recommended
 from adworlds.workflow.residuals import SPARE_ROWS
 
 MAX_ROWS = 100_000
@@ -35,7 +37,8 @@ def dataset_of(frame: pd.DataFrame, source: GraphFile) -> tuple[Dataset, list[st
         order = _shuffled(table, settings)
         table = table.iloc[order[np.argsort(groups[kept][order], kind="stable")]]
     _check(data := Dataset.of(table, source))
-    return data, notes
+    data, slips = mended(data, lambda each: sum(fit.criterion for fit in recommended(each).nodes.values()))
+    return data, notes + slips
 
 
 def _shuffled(table: pd.DataFrame, settings: GraphSettings) -> Indices:

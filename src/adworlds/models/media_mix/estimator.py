@@ -1,5 +1,6 @@
 """The media-mix model as a scikit-learn regressor."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -19,6 +20,7 @@ from adworlds.errors import InputError, unknown, within
 from adworlds.graph.file import GraphSettings, graph_of
 from adworlds.models.media_mix.equation import SATURATIONS
 from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized
+from adworlds.models.media_mix.slips import mended
 from adworlds.models.media_mix.summaries import effect_table, response_curve, shape_table
 from adworlds.response.plans import Window
 
@@ -104,7 +106,11 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         data = Dataset.of(table.assign(**{_OUTCOME: _target(y, X)[order]}), graph_of("X", settings))
         data = replace(data, levels={self.group: list(self.groups_)} if self.group else {})
         controls = tuple(data.columns(data.features.controls))
-        self.fit_ = best_sized(data, Form(_OUTCOME, data.channels, controls, self.saturation, self.carryover))
+        form = Form(_OUTCOME, data.channels, controls, self.saturation, self.carryover)
+        data, notes = mended(data, lambda each: best_sized(each, form).criterion)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        self.fit_ = best_sized(data, form)
         self.shapes_, self.baseline_ = shape_table(self.fit_), self.fit_.found
         return self
 
