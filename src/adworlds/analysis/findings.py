@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from adworlds import workflow
+from adworlds.analysis.baseline import baseline_notes
 from adworlds.analysis.checks import (
     benchmark_table,
     holdout_errors,
@@ -47,6 +48,7 @@ class Findings:
     what_ifs: list[str]
     curves: pd.DataFrame
     contributions: pd.DataFrame
+    baseline: pd.DataFrame
     baseline_share: tuple[float, ...]
     holdout: pd.DataFrame
     holdout_errors: dict[str, float]
@@ -78,7 +80,7 @@ def find(
         )
     strategy, held = strategy_for(data), workflow.held_channels(data)
     notes, fit = [*notes, *check_controls(data, strategy, held)], workflow.recommended(data)
-    today = Today.of(data, horizon)
+    today, outcome_fit = workflow.today(data, fit, horizon), fit.nodes[data.graph.outcome]
     asked = {text: parse_plan(text, today) for text in what_ifs}
     response, is_held = today.response(fit), [channel in held for channel in data.channels]
 
@@ -92,7 +94,7 @@ def find(
     promises = {name: workflow.promise(data, response, *each) for name, each in chosen.items()}
 
     independence = independence_table(data, strategy.inputs)
-    notes += _warnings(data, held, independence)
+    notes += [*_warnings(data, held, independence), *baseline_notes(outcome_fit.found, today)]
     for text, planned in asked.items():
         if why := why_unpriced(planned, today, held):
             notes.append(f"the plan {text!r} is not priced: {why}")
@@ -114,7 +116,6 @@ def find(
             )
         except InputError as error:
             notes.append(f"there is no twin world: {error}")
-    outcome_fit = fit.nodes[data.graph.outcome]
     holdout = holdout_table(data, outcome_fit, trees.fit)
     return Findings(
         data=data,
@@ -128,6 +129,7 @@ def find(
         what_ifs=[text for text in asked if text in plans],
         curves=curve_table(today, fit, held),
         contributions=contribution_table(data, fit, held),
+        baseline=outcome_fit.found,
         baseline_share=baseline_share(data, fit, held),
         holdout=holdout,
         holdout_errors=holdout_errors(holdout),

@@ -22,11 +22,13 @@ class Analysis(Findings):
     effects : DataFrame
         Outcome per unit spent, by channel and estimand.
     budget : DataFrame
-        Current and recommended spend, by problem and channel.
+        Today's and recommended spend, by problem and channel.
     plans, gains : DataFrame
         The spend and the gain of both budgets, of XGBoost's two, and of each `what_if`.
     independence, sensitivity : DataFrame
         The tests of the graph, and how strong a hidden confounder would have to be.
+    baseline : DataFrame
+        The recurring events, steps and odd rows that the model found, largest first.
     notes : list of str
         What was skipped, assumed or left without an estimate.
 

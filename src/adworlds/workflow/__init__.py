@@ -32,6 +32,15 @@ def recommended(data: Dataset) -> MediaMixFit | StructuralFit[MediaMixFit]:
     return StructuralFit(fits) if len(fits) > 1 else fits[data.graph.outcome]
 
 
+def today(data: Dataset, response: Response, horizon: int | None = None) -> Today:
+    """Today's periods, without a last one that the model finds odd in most groups, as a half-finished week is."""
+    fit, is_odd = getattr(response, "nodes", {}).get(data.graph.outcome), False
+    if data.settings.date and isinstance(fit, MediaMixFit):
+        groups = fit.found.loc[fit.found["when"] == f"{data.times[-1]:%Y-%m-%d}", "group"]
+        is_odd = bool((groups == "").any() or 2 * groups.nunique() > data.groups.max())
+    return Today.of(data, horizon, is_odd)
+
+
 def advise(data: Dataset, response: Response, problem: Problem) -> Array:
     """The cautious budget, in which every held channel keeps its spend."""
     return cautious_budget(*_posed(data, response, problem))
@@ -51,7 +60,7 @@ def _posed(data: Dataset, response: Response, problem: Problem) -> tuple[Uncerta
     if not isinstance(response, HasErrors):
         raise NoAnswer("a cautious budget needs standard errors; give this model a bootstrap")
     if problem.window.rows is not None:
-        response = Today.of(data).response(response)
+        response = today(data, response).response(response)
         problem = replace(problem, spend=response.spend[0], window=WHOLE_TABLE)
     pairs = zip(data.channels, problem.spend, strict=True)
     return response, problem.holding(

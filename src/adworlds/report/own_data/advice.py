@@ -299,7 +299,7 @@ def column_uses(found: Findings) -> Iterator[tuple[str, str, str]]:
         yield (
             settings.date,
             "Used",
-            "It gives carry-over, the trend and, if there is enough history, seasons.",
+            "It gives carry-over, the trend and, if there is enough history, seasons and events.",
         )
     if settings.group:
         yield settings.group, "Used", "Each group has its own size, baseline and carry-over."

@@ -1,6 +1,6 @@
 """The files of the report on one table. They can be checked before any modelling library is loaded."""
 
-TABLES = ("effects", "budget", "plans", "gains", "independence", "sensitivity")
+TABLES = ("effects", "budget", "plans", "gains", "independence", "sensitivity", "baseline")
 FIGURE_NAMES = ("budget", "graph", "effects", "curves", "contributions", "holdout", "shap", "gains")
 PAGE, TWIN = "report.html", "twin.yaml"
 FILES = (
