@@ -63,7 +63,9 @@ def test_every_gain_is_that_of_a_period_from_today(found):
     assert moves.loc["social=+100", "social"] == pytest.approx(100)
     assert moves.loc["free", "social"] == pytest.approx(as_it_runs(firm())[2] / 2)
     assert gains["extra_spend"].to_dict() == pytest.approx(moves.sum(axis=1).to_dict(), abs=1e-3)
-    assert gains["gain"].to_dict() == pytest.approx((moves @ pd.Series(RETURNS)).to_dict(), rel=0.2)
+    true = (moves @ pd.Series(RETURNS))[gains.index]
+    assert true.between(gains["low"], gains["high"]).all()
+    assert gains.loc["free", "gain"] == pytest.approx(true["free"], rel=0.1)
     assert "'tv=+10%' is not priced: tv spends nothing today" in found.notes[-1]
 
 

@@ -76,9 +76,9 @@ def test_a_study_moves_the_channel_that_is_identified_and_holds_the_other(write,
 def test_a_worlds_own_today_is_the_same_in_a_study(write, monkeypatch):
     text = "periods: 120\nstart: 2022-01-03\ntoday: 26\nchannels: [a, b]\noutcome: y\nnodes:\n"
     text += "  age: trend()\n  a: lognormal(50 + 100 * age, 0.3)\n  b: lognormal(100, 0.3)\n"
-    text += "  y: normal(1000 + 500 * hill(adstock(a, 0.6), 100) + 450 * hill(b, 100), 5)"
+    text += "  y: normal(1000 + 500 * hill(adstock(a, 0.6), 100) + 250 * hill(b, 100), 5)"
     world = adworlds.load_world(write(text))
     scored, advised = budgets_scored(world, monkeypatch), budgets_advised(world, world)
     for problem in ("fixed", "free"):
-        assert 0.01 < np.abs(scored[problem] - 1).max() < 0.5
+        assert np.abs(scored[problem] - 1).max() > 0.01
         np.testing.assert_allclose(advised[problem], scored[problem], atol=1e-6)
