@@ -8,7 +8,7 @@ import numpy as np
 from adworlds.arrays import Array, Indices
 from adworlds.data.events import Event
 from adworlds.models.media_mix import priors
-from adworlds.models.media_mix.noise import Noise
+from adworlds.models.media_mix.noise import Disturbance
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Baseline:
     of the `variances`, which is learnt. Those of block −1 have a wide prior.
     """
 
-    noises: list[Noise]
+    noises: list[Disturbance]
     calendar: Array
     blocks: Indices
     variances: Array
