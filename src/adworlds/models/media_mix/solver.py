@@ -18,6 +18,8 @@ from adworlds.response.plans import Errors
 MAX_STEPS = 40
 # The descent ends when a step gains less than this in −2 log posterior: a third of a standard error.
 TOLERANCE = 0.1
+# Variances that are off by 2% cost about this much a row, and change no estimate.
+TOLERANCE_A_ROW = 2e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,6 +257,8 @@ def descended(local: Linearised, steps: int = MAX_STEPS, learns: bool = True) ->
             ((each, new) for each in trials if (new := local.loss(each)) < loss), (point, loss)
         )
         before, local = local.evidence, Linearised(better, local.learnt() if learns else local.baseline)
-        if loss - lower < TOLERANCE and abs(local.evidence - before) < 3 * TOLERANCE:
+        if loss - lower < TOLERANCE and abs(local.evidence - before) < 3 * TOLERANCE + TOLERANCE_A_ROW * len(
+            point.levelled
+        ):
             break
     return local
