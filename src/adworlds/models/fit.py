@@ -95,6 +95,16 @@ class Inputs:
         return pd.DataFrame(self.matrix if matrix is None else matrix, columns=names)
 
 
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One part of a prediction that is a sum: link⁻¹(margin), which reads only the inputs at these `columns`."""
+
+    columns: Indices
+    margin: Callable[[Array], Array]
+    link: str = "identity"
+    additive: bool = False
+
+
 @runtime_checkable
 class RowWise(Protocol):
     """A fit whose prediction for a row depends on that row's inputs alone, so that rows may be stacked and mixed.
@@ -113,6 +123,10 @@ class RowWise(Protocol):
 
     def margin(self, matrix: Array) -> Array:
         return self.evaluate(matrix)
+
+    def terms(self) -> tuple[Term, ...]:
+        """Simpler parts that add up to the prediction, if any are known."""
+        return ()
 
     @property
     def channels(self) -> tuple[str, ...]:

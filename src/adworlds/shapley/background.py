@@ -4,13 +4,14 @@ In `interventional`, v(S) = the mean of f(x_S, b_rest) over every background row
 kinds choose or move the donors in the light of the present columns.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from adworlds import trees
 from adworlds.arrays import Array, Flags, Indices
+from adworlds.models.fit import Term
 from adworlds.shapley.game import Game, Solution, batches, with_main_effects
 from adworlds.shapley.predictor import INVERSE, Predictor
 from adworlds.shapley.subject import Subject
@@ -47,6 +48,46 @@ def additive_values(subject: Subject, interactions: bool) -> Solution:
     if interactions:
         values = with_main_effects(values, np.zeros((*values.shape, players)))
     return Solution(values, worth[0])
+
+
+def term_values(
+    subject: Subject, terms: Sequence[Term], interactions: bool, solved: Callable[[Game], Solution]
+) -> Solution:
+    """The values of a sum are the sums of its terms' values, and each term is a game among its own few players."""
+    parts = [_term_solution(subject, term, interactions, solved) for term in terms]
+    errors = [each.errors for each in parts if each.errors is not None]
+    return Solution(
+        np.sum([each.values for each in parts], axis=0),
+        np.sum([each.base for each in parts], axis=0),
+        np.linalg.norm(errors, axis=0) if errors else None,
+    )
+
+
+def _term_solution(
+    subject: Subject, term: Term, interactions: bool, solved: Callable[[Game], Solution]
+) -> Solution:
+    assert subject.fit
+    width, count = len(subject.fit.inputs.columns), len(subject.players)
+    # With the columns that it does not read made alike, more rows are repeats, which are predicted once.
+    reads = np.isin(np.arange(subject.rows.shape[1]), term.columns)
+    subject = replace(
+        subject,
+        predictor=Predictor(lambda matrix: term.margin(matrix[:, :width]), term.link, additive=term.additive),
+        rows=np.where(reads, subject.rows, subject.background[0]),
+        background=np.where(reads, subject.background, subject.background[0]),
+    )
+    if term.additive and term.link == "identity":
+        return additive_values(subject, interactions)
+    own, game = np.unique(subject.players.of_column[term.columns]), interventional_game(subject)
+    among_all = own[:, None] == np.arange(count)
+    found = solved(
+        replace(game, worth=lambda coalitions: game.worth(coalitions @ among_all), players=len(own))
+    )
+
+    def placed(values: Array) -> Array:
+        return among_all.T @ values @ among_all if interactions else values @ among_all
+
+    return Solution(placed(found.values), found.base, None if found.errors is None else placed(found.errors))
 
 
 def _has_shortcut(f: Predictor) -> bool:

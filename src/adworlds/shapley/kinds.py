@@ -13,7 +13,7 @@ import numpy as np
 from adworlds import trees
 from adworlds.arrays import Array
 from adworlds.errors import InputError, NoAnswer
-from adworlds.shapley.background import additive_values, donor_game, interventional_game
+from adworlds.shapley.background import additive_values, donor_game, interventional_game, term_values
 from adworlds.shapley.causal import intervening, precedence
 from adworlds.shapley.conditional import conditioning
 from adworlds.shapley.game import Game, Solution, check_work, solve
@@ -61,6 +61,8 @@ def interventional(subject: Subject, options: GameOptions) -> Solution:
         return series_values(subject, options.interactions, options.draws, options.orders, options.seed)
     if f.additive and f.link == "identity":
         return additive_values(subject, options.interactions)
+    if subject.fit and not options.orders and (terms := subject.fit.terms()):
+        return term_values(subject, terms, options.interactions, options.solved)
     found = None if options.orders else _tree_values(subject, subject.background, options.interactions)
     return found or options.solved(interventional_game(subject))
 

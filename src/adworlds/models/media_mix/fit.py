@@ -15,7 +15,7 @@ from adworlds.data.dataset import Dataset
 from adworlds.errors import FitError
 from adworlds.graph.causal import Timing
 from adworlds.models.covariance import by_period, independent, long_run, persistence
-from adworlds.models.fit import Inputs, RowWise
+from adworlds.models.fit import Inputs, RowWise, Term
 from adworlds.models.media_mix import priors
 from adworlds.models.media_mix.calendar import Calendar
 from adworlds.models.media_mix.equation import SATURATIONS, SHAPES, Equation, Runs
@@ -158,15 +158,19 @@ class MediaMixFit(RowWise):
     def _design(self, matrix: Array) -> Array:
         return self.basis.scaled(self._linear(matrix[..., self._controls], self._size(matrix)))
 
-    def _unadvertised(self, matrix: Array) -> Array:
-        """The outcome of each row if no channel had ever spent."""
+    def _parts(self, matrix: Array) -> Array:
+        """The baseline with the controls, on the scale on which they add up."""
         dated = (
             matrix[..., self._controls.stop :]
             if self._calendar.timeline
             else np.zeros((*matrix.shape[:-1], 1))
         )
         parts = dated[..., 0] + self._trend.own(self._groups(matrix), dated[..., min(1, dated.shape[-1] - 1)])
-        parts, link = parts + self._design(matrix) @ self.equation.coefficients, self.solution.baseline.link
+        return parts + self._design(matrix) @ self.equation.coefficients
+
+    def _unadvertised(self, matrix: Array) -> Array:
+        """The outcome of each row if no channel had ever spent."""
+        parts, link = self._parts(matrix), self.solution.baseline.link
         return (
             ((link.mean(parts) if link else parts) - self.solution.point.mean_media.sum())
             * self.outcome_unit
@@ -183,6 +187,23 @@ class MediaMixFit(RowWise):
 
     def evaluate(self, matrix: Array) -> Array:
         return self._unadvertised(matrix) + self.contributions(matrix).sum(axis=-1)
+
+    def terms(self) -> tuple[Term, ...]:
+        media, others = np.split(np.arange(len(self.inputs.columns)), [self._media.stop])
+        if self.form.sizes:
+            lifts = (Term(np.array([each, others[-1]]), partial(self._contribution, each)) for each in media)
+            return (Term(others, self._unadvertised), *lifts)
+        if not (link := self.solution.baseline.link):
+            return ()
+        log_level = np.log(link.level * self.outcome_unit) - 1
+        mean = self.solution.point.mean_media.sum() * self.outcome_unit
+        return (
+            Term(others, lambda matrix: log_level + self._parts(matrix) / link.level, "log", additive=True),
+            Term(media, lambda matrix: self.contributions(matrix).sum(axis=-1) - mean, additive=True),
+        )
+
+    def _contribution(self, channel: int, matrix: Array) -> Array:
+        return self.contributions(matrix)[..., channel]
 
     def matrix_of(self, table: pd.DataFrame) -> Array:
         series, groups = self.data.series_of(table), self.data.groups_of(table)
