@@ -115,15 +115,20 @@ def test_the_analytic_gradient_matches_a_numerical_one(world, wanted, saturation
 
 def test_scipy_finds_no_better_point(world):
     solution = media_mix(data_of(world, world.simulate())).solution
-    problem, variances = solution.posterior, solution.variances
+    posterior, baseline, start = solution.posterior, solution.baseline, solution.point.equation.parameters
+    free, dated = np.not_equal(*posterior.prior[2:]), solution.dated
 
-    def terms(parameters):
-        point = Point(problem, parameters)
-        misses = problem.whitened(point.residuals, variances.rho) / np.sqrt(variances.noise)
-        return np.concatenate([misses, point.offset / np.sqrt(variances.prior)])
+    def terms(unknowns):
+        parameters = start.copy()
+        parameters[free] = unknowns[dated:]
+        point = Point(posterior, parameters)
+        (white,) = solution.whitened(solution.left_by(point)[:, None], baseline.calendar)
+        misses = white[:, -1] - white[:, :-1] @ unknowns[:dated]
+        return np.concatenate([misses, point.offset, unknowns[:dated] * np.sqrt(baseline.precisions)])
 
-    best = least_squares(terms, solution.point.equation.parameters, bounds=tuple(problem.prior[2:]))
-    assert solution.point.loss(variances) - 2 * best.cost < 0.25
+    bounds = np.hstack([np.tile([[-np.inf], [np.inf]], dated), posterior.prior[2:, free]])
+    best = least_squares(terms, np.append(np.zeros(dated), start[free]), bounds=tuple(bounds))
+    assert 0 <= solution.loss(solution.point) - 2 * best.cost < 0.25
 
 
 def test_roi_counts_the_carry_over_that_falls_after_the_last_row():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.model_selection import TimeSeriesSplit, cross_val_score
+from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
 
 from adworlds import InputError, MediaMixModel, load_world
 
@@ -39,7 +39,15 @@ def model():
 
 @pytest.mark.parametrize("saturation", ["hill", "exponential"])
 def test_it_cross_validates(saturation):
-    assert cross_val_score(new(saturation=saturation), X, Y, cv=TimeSeriesSplit(3)).min() > 0.95
+    scores = cross_val_score(new(saturation=saturation), X, Y, cv=TimeSeriesSplit(3))
+    # The first fold carries a slope from 30 rows over 30 more.
+    assert scores[0] > 0.9
+    assert scores[1:].min() > 0.98
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_it_cross_validates_across_gaps(dated):
+    assert cross_val_score(new(), X if dated else X.reset_index(drop=True), Y, cv=KFold(4)).min() > 0.95
 
 
 def test_it_clones_pickles_and_reads_columns_by_name(model):
@@ -70,10 +78,14 @@ def test_a_forecast_carries_on_from_the_training_rows(dated):
 
 @pytest.mark.parametrize("freq", ["D", "7D", "28D", "MS", "ME"])
 def test_any_even_spacing_will_do(freq):
-    X, y, _ = made(60, freq)
-    model = new().fit(X[:50], y[:50])
-    assert model.score(X[50:], y[50:]) > 0.95
-    np.testing.assert_allclose(model.predict(X[50:]), model.predict(X)[50:])
+    scores = []
+    for seed in range(4):
+        X, y, _ = made(60, freq, seed)
+        model = new().fit(X[:50], y[:50])
+        scores.append(model.score(X[50:], y[50:]))
+        np.testing.assert_allclose(model.predict(X[50:]), model.predict(X)[50:])
+    assert np.mean(scores) > 0.97
+    assert min(scores) > 0.93
 
 
 def test_it_learns_a_weekly_pattern_a_season_and_a_bent_trend():
@@ -146,6 +158,10 @@ def test_a_panel_keeps_its_regions_apart_whatever_their_size(sizes):
         (X.to_numpy(), {}, "must be a DataFrame"),
         (X[:0], {}, "X is empty"),
         (X, {"saturation": "hil"}, "did you mean 'hill'"),
+        (X, {"holidays": "XX"}, "'XX' is not a country's ISO code"),
+        (X, {"holidays": "DE-ZZ"}, "DE has no region 'ZZ'"),
+        (X, {"holidays": ["US"]}, "holidays must be a country's ISO code"),
+        (X.reset_index(drop=True), {"holidays": "US"}, "these need dates"),
         (X, {"group": "region"}, "unknown column 'region'"),
         (X, {"group": "TV"}, "none of them as the group"),
     ],

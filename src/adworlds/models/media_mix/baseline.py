@@ -74,7 +74,8 @@ class Baseline:
         inside = self.blocks == np.arange(len(self.variances))[:, None]
         fit = inside @ coefficients**2 / self.variances
         noises = [noise.learnt(*own) for noise, own in zip(self.noises, scores, strict=True)]
-        if self.events:
+        # Once the last event is dropped, its doubt must go too.
+        if self.events or noises[0].profiles[0].any():
             noises[0] = noises[0].with_peaks(
                 self.calendar[:, self.event_columns] @ coefficients[self.event_columns]
             )

@@ -270,6 +270,8 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
             raise InputError("name at least one channel, each once, and none of them as the group")
         if self.saturation not in SATURATIONS:
             raise unknown("saturation", self.saturation, SATURATIONS)
+        if not isinstance(self.holidays, str | None):
+            raise InputError(f"holidays must be a country's ISO code, such as 'US'; got {self.holidays!r}")
         date = None if dates is None else dates.name or "date"
         others = X.select_dtypes(exclude=["datetime", "datetimetz"]).columns
         if date in others:
