@@ -71,6 +71,15 @@ class Trend:
         total, count = (np.bincount(layout.groups, each, layout.shape[0]) for each in (weight * left, weight))
         return np.where(count > 0, total / np.maximum(count, 1e-300), total.sum() / count.sum())
 
+    def _months(self, column: Array) -> str:
+        """Those that an event fills each year, if rows are months. They cannot show on which of its days it falls."""
+        edges = self.calendar.edges
+        if np.diff(edges).mean() < 29:
+            return ""
+        months = pd.to_datetime((edges[:-1] + 1).round(), unit="D").month_name()
+        own = months[column >= column.max() / 2].unique()
+        return " and ".join(own) if len(own) <= 2 and (column[months.isin(own)] > 0).all() else ""
+
     def found(self, unit: float, sizes: Array) -> pd.DataFrame:
         """The events, steps and odd rows, largest first, where 1 is `unit` times the size of a group."""
         solution, layout, data = self.solution, self.calendar.layout, self.calendar.data
@@ -96,7 +105,14 @@ class Trend:
         )
         for event, column, size, root in each:
             share = column[layout.periods]
-            add("event", str(event), "", size, float(np.linalg.norm(root)), share == share.max())
+            add(
+                "event",
+                self._months(column) or str(event),
+                "",
+                size,
+                float(np.linalg.norm(root)),
+                share == share.max(),
+            )
         labels = data.levels.get(data.settings.group or "", [""])
         for noise, scores in zip(baseline.noises, solution.scores, strict=True):
             shocks, is_own = Shocks(noise, *scores, (WHITE, LEVEL)), noise is baseline.noises[-1]
