@@ -10,7 +10,9 @@ from benchmarks.processes import ADWORLDS, timed_command
 from benchmarks.rows import Row
 
 # Groups, periods and channels.
-SHAPES = ((1, 200, 8), (1, 2000, 8), (40, 156, 5), (40, 1560, 5), (400, 156, 5))
+SHAPES = ((1, 200, 8), (1, 2000, 8), (40, 156, 5), (40, 1560, 5), (400, 156, 5), (1, 100_000, 5))
+# The most seconds, and the most MB, that some shapes may take.
+SECONDS, MEGABYTES = {(400, 156): 20}, {(400, 156): 1000, (1, 100_000): 4000}
 
 
 def table(groups, periods, channels):
@@ -35,4 +37,8 @@ def run():
                 ADWORLDS, "analyze", file, "--out", "out", "--channels", names, *options.split()
             )
         case = f"{groups} groups, " * (groups > 1) + f"{periods:,} periods, {channels} channels"
-        yield Row(case, found.seconds, note=f"Peak {found.peak_mb:,.0f} MB")
+        yield Row(
+            case, found.seconds, under=SECONDS.get((groups, periods)), note=f"Peak {found.peak_mb:,.0f} MB"
+        )
+        if most := MEGABYTES.get((groups, periods)):
+            yield Row(f"{case}: peak memory", found.peak_mb, unit="MB", under=most)
