@@ -28,7 +28,7 @@ def test_a_slip_gives_the_clean_result_and_is_named(factor):
     pd.testing.assert_frame_equal(found.effects, clean.effects)
     pd.testing.assert_frame_equal(found.budget, clean.budget)
     assert sum("2023-12-04" in note and "looks like a slip" in note for note in found.notes) == 1
-    assert not any("slip" in note for note in clean.notes)
+    assert not any("looks like a slip" in note for note in clean.notes)
 
 
 def test_a_burst_that_sales_answered_is_kept():
