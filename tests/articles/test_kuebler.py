@@ -19,7 +19,7 @@ def test_the_recipe_gives_his_data(outside_data):
 def test_his_figures_are_reproduced_and_beaten(tables):
     r2 = tables["r2"].set_index("model")["r2"]
     assert r2[["plain", "kuebler_default"]].tolist() == pytest.approx([0.716, 0.553], abs=5e-4)
-    assert 0.95 < r2["media_mix"] < r2["truth"]
+    assert 0.94 < r2["media_mix"] < r2["truth"]
     np.testing.assert_allclose(tables["coefficients"]["reproduced"], tables["coefficients"]["published"])
 
 

@@ -10,6 +10,8 @@ from adworlds.data.columns import Column
 YEAR = 365.25
 # A season cannot be told from a trend until a good part of it has come round again.
 CYCLES_NEEDED = 1.5
+# But its slowest wave must be allowed for sooner, or spend that follows it would take its credit.
+CYCLES_FOR_ONE_WAVE = 0.75
 ROWS_A_WAVE = 12
 MOST_BENDS = 40
 YEARLY_HARMONICS = ((1,), (2, 3), (4, 5, 6, 7, 8))
@@ -44,8 +46,8 @@ def season_blocks(node: str, days: Array) -> list[list[Column]]:
             for wave in (np.cos, np.sin)
         ]
         for name, period, groups in (("year", YEAR, YEARLY_HARMONICS), ("week", 7, WEEKLY_HARMONICS))
-        if span >= CYCLES_NEEDED * period
         for harmonics in groups
+        if span >= (CYCLES_FOR_ONE_WAVE if harmonics == (1,) else CYCLES_NEEDED) * period
     ]
     return [block for block in blocks if block]
 

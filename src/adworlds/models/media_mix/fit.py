@@ -99,9 +99,7 @@ class MediaMixFit(RowWise):
         self.outcome_unit = data.within_groups(target).std() or np.abs(target).mean()
         spend = spend / self.spend_unit
 
-        beliefs = priors.effect_priors(spend)
-        for shape in priors.shape_priors(form.saturation, form.carryover):
-            beliefs += [shape] * len(form.channels)
+        beliefs = priors.effect_priors(spend) + priors.shape_priors(spend, form.saturation, form.carryover)
         runs = Runs(spend, data.series, data.groups[[each.start for each in data.series]])
         beliefs += priors.carry_in_priors(spend) * (runs.parts - SHAPES)
         beliefs += [Prior(0, priors.CONTROL_SD)] * len(self.basis.kept)
@@ -252,6 +250,9 @@ class MediaMixFit(RowWise):
         solution, layout = self.solution, self._calendar.layout
         counts = np.zeros(layout.shape)
         np.add.at(counts, (layout.groups[rows], layout.periods[rows]), 1)
+        if layout.share:
+            # Groups share their shocks, so whole dates are resampled, as they were for the longest group.
+            counts[:] = counts[layout.seen.sum(axis=1).argmax()]
         point = Point(replace(solution.posterior, counts=counts), self.equation.parameters)
         fit = copy(self)
         for cached in ("found", "_baseline", "_curves", "_derivatives"):

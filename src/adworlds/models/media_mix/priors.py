@@ -22,8 +22,8 @@ class Prior(NamedTuple):
 
 # −log(1 − decay), cut off at a decay of 0.97.
 MEMORY = Prior(0.45, 0.5, 0, 3.5)
-# Half saturation, in multiples of mean spend.
-LOG_HALF = Prior(0.5, 0.75, -4, 6)
+# Half saturation, in multiples of mean spend, for a channel whose spend hardly varies.
+LOG_HALF = Prior(0.35, 0.75, -4, 6)
 LOG_SLOPE = Prior(0.1, 0.4, -0.4, 2.3)
 # The SD of a standardised coefficient. Both means are 0, so that no channel is presumed to work.
 EFFECT_SD = 3.0
@@ -60,14 +60,19 @@ def carry_in_priors(spend: Array) -> list[Prior]:
     return [Prior(0, max(sd, 1e-6), -1) for sd in spend.std(axis=0)]
 
 
-def shape_priors(saturation: str, carryover: bool) -> tuple[Prior, ...]:
-    """For memory, log half, log slope and delay."""
-    return (
+def shape_priors(spend: Array, saturation: str, carryover: bool) -> list[Prior]:
+    """For each channel's memory, then log half, log slope and delay.
+
+    A channel that spends in bursts saturates at about the size of a burst, not of its mean. So the log half is
+    raised by that of the spend at which its money goes out: the mean of spend weighted by itself.
+    """
+    bursts = np.log1p(spend.var(axis=0))
+    halves = [LOG_HALF._replace(mean=LOG_HALF.mean + each, high=LOG_HALF.high + each) for each in bursts]
+    memory, slope = (
         MEMORY if carryover else Prior.fixed(0),
-        LOG_HALF,
         LOG_SLOPE if saturation == "hill" else Prior.fixed(0),
-        Prior.fixed(0),
     )
+    return [*[memory] * len(halves), *halves, *[slope] * len(halves), *[Prior.fixed(0)] * len(halves)]
 
 
 def delay_prior(longest: float) -> Prior:
