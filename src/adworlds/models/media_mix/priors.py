@@ -31,10 +31,10 @@ CONTROL_SD = 10.0
 # No curve or carry-over has quite the model's form. For that, intervals let each effect be off by this share (an SD).
 DISCREPANCY = 0.04
 # Errors are this many times those of a model whose terms and variances were known beforehand.
-SELECTION = 1.08
+SELECTION = 1.12
 # For each variance that is learnt: where that begins, as a share of the outcome's, and its doubt.
 WHITE, PERSISTENT, SEASON = (0.03, 0.5), (0.01, 0.3), (0.01, 1.0)
-WALK, LINE, BEND = (0.03, 0.3), (0.3, 0.3), (0.1, 0.3)
+WALK, LINE, BEND = (0.3, 0.5), (0.3, 0.3), (0.1, 0.3)
 # The same for how an event's size varies from one time to the next, as a share of that size squared.
 PEAKS = (0.003, 0.3)
 # The z² that an event needs to be in the model. A step or an odd row needs SHOCK_COST + 2 log(rows).
