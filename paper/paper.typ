@@ -12,6 +12,7 @@
 #include "sections/budgets.typ"
 #include "sections/workflow.typ"
 #include "sections/intervals.typ"
+#include "sections/rough.typ"
 #include "sections/cases.typ"
 #include "sections/verdicts.typ"
 #include "sections/limits.typ"

@@ -12,7 +12,7 @@
 #let random(model, features) = cell("budgets.errors", "coverage", model: model, features: features, reading: "marginal_effect")
 #let resampled(world) = cell("costly_models.errors", "coverage", world: world, estimand: "ate", features: "causal", model: "xgboost_tuned")
 
-Caution is only as good as its standard errors. On the hand-made worlds we measured the coverage of 95% intervals for
+Caution is only as good as its standard errors. On #rows("coverage.errors").map(row => row.world).dedup().len() of the hand-made worlds we measured the coverage of 95% intervals for
 all three effects, with causal features. The models were the linear and media-mix ones, a GLM, and one that fits each
 node of the graph in turn.
 #finding(..coverages(sound).map(each => between(each, 0.9, 0.99)))[

@@ -5,9 +5,9 @@
 #finding(..for model in FITTED { PROBLEMS.map(problem => below(0, near-best(model, problem, NOISY))) })[
   When noise is high and today's budget is near its best, following any model's slope is worse than doing nothing
 ] (@budgets_workflow). So we built a workflow that moves a budget only as far as its uncertainty warrants. It keeps
-the budget of a channel whose effect the graph does not identify. Otherwise it fits the media-mix model on causal features, shrinks
-the marginal returns toward break-even, and subtracts from each budget's gain a penalty in proportion to its variance. A
-fixed total is shrunk toward the channels' common return. It is the very code that advises on a user's table. Its constants were
+the budget of a channel whose effect the graph does not identify. Otherwise it fits the media-mix model on causal features, and
+subtracts from each budget's gain a penalty in proportion to its variance. The penalty is heavier where empirical Bayes finds
+that the marginal returns lie close to break-even or, with a fixed total, to each other. It is the very code that advises on a user's table. Its constants were
 chosen on development worlds of another seed, but from the same generator. *Its prior resembles that generator:* both
 centre marginal returns on break-even, which favours the workflow.
 

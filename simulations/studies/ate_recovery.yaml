@@ -1,4 +1,4 @@
-description: How close each model and feature set comes to the true effect of spend, in every world.
+description: How close each model and feature set comes to the true effect of spend, in the tidy bundled worlds.
 worlds: [branded_search, budget_feedback, carryover, conversions, coupon_collider, drifting, edtech, fair_weather,
          funnel, hidden_demand, lockstep, m_bias, multiplicative, retail_demand, s_curve, seasonal_budget,
          steady_giant, synergy, two_biases]

@@ -17,8 +17,9 @@ from adworlds.graph.file import graph_from
 from adworlds.models.bootstrap import Bootstrapped
 from adworlds.models.fit import RowWise
 from adworlds.models.media_mix import media_mix
-from adworlds.models.media_mix.fit import Form, MediaMixFit
+from adworlds.models.media_mix.fit import MediaMixFit
 from adworlds.models.media_mix.solver import Point
+from adworlds.models.media_mix.units import Form
 from adworlds.response.estimands import change, contrasts, effects, plan_pairs
 from adworlds.response.plans import WHOLE_TABLE, Plans, Window
 from adworlds.study.methods import model_named
@@ -95,7 +96,7 @@ def test_the_analytic_gradient_matches_a_numerical_one(world, wanted, saturation
         moved.solution.point = point = Point(fit.solution.posterior, parameters)
         moved.equation = point.equation
         matrix = fit.inputs.matrix.copy()
-        matrix[:, :3] = point.carried * fit.spend_unit
+        matrix[:, :3] = point.carried * fit.units.spend
         moved.inputs = replace(
             fit.inputs,
             matrix=matrix,

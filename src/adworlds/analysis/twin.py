@@ -22,7 +22,8 @@ from adworlds.data.dataset import Dataset
 from adworlds.files.documents import validated
 from adworlds.graph.causal import Timing, observed_parents
 from adworlds.models.covariance import persistence
-from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized, bic
+from adworlds.models.media_mix.fit import MediaMixFit, best_sized, bic
+from adworlds.models.media_mix.units import Form
 from adworlds.models.rank import Basis
 from adworlds.workflow.identification import Held, Strategy
 from adworlds.workflow.spending import Today
@@ -163,8 +164,8 @@ def _curves(fit: MediaMixFit, group: int, name: Mapping[str, str]) -> list[str]:
     """Each channel's term in a world file's notation, for a group of this one's size."""
     equation, size = fit.equation, fit.form.sizes[group] if fit.form.sizes else 1
     at_one = transforms.hill(np.ones(1), equation.half, equation.slope)
-    tops = equation.effect * fit.outcome_unit * size / at_one
-    halves, terms = equation.half * fit.spend_unit * fit.spend_sizes[group], []
+    tops = equation.effect * fit.units.outcome * size / at_one
+    halves, terms = equation.half * fit.units.spend * fit.units.group_spend_sizes[group], []
     parameters = zip(tops, equation.decay, equation.delay, halves, equation.slope, strict=True)
     for channel, (top, decay, delay, half, slope) in zip(fit.form.channels, parameters, strict=True):
         spend = f"max({name[channel]}, 0)" if fit.data.table[channel].min() < 0 else name[channel]

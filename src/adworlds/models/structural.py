@@ -21,7 +21,8 @@ from adworlds.errors import FitError, InputError
 from adworlds.graph.causal import observed_parents
 from adworlds.models.covariance import independent
 from adworlds.models.fit import Inputs, RowWise
-from adworlds.models.media_mix.fit import Form, MediaMixFit, bic
+from adworlds.models.media_mix.fit import MediaMixFit, bic
+from adworlds.models.media_mix.units import Form
 from adworlds.models.regression import Regression
 from adworlds.response.plans import WHOLE_TABLE, Errors, Plans
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from adworlds.arrays import Array
 from adworlds.data.dataset import Dataset
 from adworlds.errors import NoAnswer
-from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized
+from adworlds.models.media_mix.fit import MediaMixFit, best_sized
+from adworlds.models.media_mix.units import Form
 from adworlds.models.structural import StructuralFit
 from adworlds.response.budgets import Problem
 from adworlds.response.plans import WHOLE_TABLE, HasErrors, Response, Uncertain

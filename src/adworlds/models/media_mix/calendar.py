@@ -61,7 +61,7 @@ class Calendar:
         )
 
     def _national(self, spend: Array) -> Array:
-        """The nation's spend on each regional channel, and its history, as controls (Mundlak, 1978).
+        """The nation's spend on each regional channel, and its history, as controls: Mundlak's device.
 
         Such a channel's effect is then learnt from how groups differ on one date, which no shared shock confounds.
         """

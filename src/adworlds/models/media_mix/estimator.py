@@ -19,9 +19,10 @@ from adworlds.data.timeline import Spacing, dates_of
 from adworlds.errors import InputError, unknown, within
 from adworlds.graph.file import GraphSettings, graph_of
 from adworlds.models.media_mix.equation import SATURATIONS
-from adworlds.models.media_mix.fit import Form, MediaMixFit, best_sized
+from adworlds.models.media_mix.fit import MediaMixFit, best_sized
 from adworlds.models.media_mix.slips import mended
 from adworlds.models.media_mix.summaries import effect_table, response_curve, shape_table
+from adworlds.models.media_mix.units import Form
 from adworlds.response.plans import Window
 
 _OUTCOME = "(outcome)"

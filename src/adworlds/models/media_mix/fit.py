@@ -1,126 +1,47 @@
-"""The media-mix model on a dataset: from columns in their own units to the equation, and back."""
+"""The fitted media-mix model as a response, in the dataset's own units."""
 
 from collections.abc import Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from adworlds import transforms
-from adworlds.arrays import Array, Flags, Indices
+from adworlds.arrays import Array, Indices
 from adworlds.data.columns import Column, matrix_of
 from adworlds.data.dataset import Dataset
-from adworlds.errors import FitError
-from adworlds.graph.causal import Timing
 from adworlds.models.covariance import by_period, independent, long_run, persistence
 from adworlds.models.fit import Inputs, RowWise, Term
-from adworlds.models.media_mix import priors
-from adworlds.models.media_mix.calendar import Calendar
-from adworlds.models.media_mix.equation import SATURATIONS, SHAPES, Equation, Runs
-from adworlds.models.media_mix.priors import Prior
-from adworlds.models.media_mix.solver import Linearised, Point, Posterior, descended, started
+from adworlds.models.media_mix.equation import Equation
+from adworlds.models.media_mix.solver import Linearised, Point, descended
 from adworlds.models.media_mix.trend import Trend
-from adworlds.models.rank import Basis
+from adworlds.models.media_mix.units import Form, Units
 from adworlds.response.carry_over import Additive, CarryOver
 from adworlds.response.plans import WHOLE_TABLE, Errors, Plans
-
-DRAFT_STEPS = 3
-
-
-@dataclass(frozen=True)
-class Form:
-    """The `node` that is explained, by a curve for each of `channels` and a line for each of `controls`.
-
-    `sizes` are the relative sizes of a panel's groups. `levers` are the nodes that a plan may move, where
-    these are not just the dataset's channels.
-    """
-
-    node: str
-    channels: tuple[str, ...]
-    controls: tuple[Column, ...] = ()
-    saturation: str = "hill"
-    carryover: bool = True
-    sizes: tuple[float, ...] = ()
-    levers: tuple[str, ...] = ()
-
-    @classmethod
-    def of(
-        cls, data: Dataset, node: str, inputs: Mapping[str, Timing], levers: tuple[str, ...] = ()
-    ) -> "Form":
-        """A curve for each channel among the inputs that varies. Nothing carries over between unrelated rows."""
-        curved = tuple(each for each in inputs if each in data.channels and data.varies(each))
-        controls = data.columns((each for each in inputs if each not in curved), inputs)
-        return cls(node, curved, tuple(controls), carryover=data.in_time, levers=levers)
 
 
 class MediaMixFit(RowWise):
     """The inputs are adstocked spend, the controls, the baseline of the date, and in a panel the period and the group.
 
-    A group of size s is a copy of the unit group, s times as large in spend, outcome and noise. The first `skipped`
-    rows are not learnt from. A `draft` takes a few steps, and looks for no events or shocks.
+    The first `skipped` rows are not learnt from. A `draft` takes a few steps, and looks for no events or shocks.
     """
 
     def __init__(self, data: Dataset, form: Form, skipped: int = 0, draft: bool = False) -> None:
-        self.data, self.form, self.target = data, form, data.values(form.node)
-        self._group_sizes = np.array(form.sizes or [1.0])
+        self.data, self.form, self.units = data, form, Units(data, form, skipped)
+        self.target = self.units.target
         self._media = slice(len(form.channels))
         self._controls = slice(len(form.channels), len(form.channels) + len(form.controls))
-        self._spent, self._sizes = data.matrix(form.channels), self._group_sizes[data.groups, None]
-        self._calendar = Calendar(data, len(self._group_sizes), np.arange(len(self.target)) >= skipped)
-        regional = self._calendar.is_regional(self._spent)
-        self.spend_sizes = self._calendar.spend_sizes(self._spent, self._group_sizes, regional)
-        self._spend_sizes = self.spend_sizes[data.groups]
-        posterior = self._posterior(~regional)
-        baseline = self._calendar.baseline((self._spent / self._spend_sizes)[:, regional], posterior.in_time)
-        # Where a plan moves controls too, their effects must add up.
-        search = self._calendar.search(
-            self.target, form.carryover, may_multiply=len(form.levers) <= len(data.channels)
-        )
-        self._adopt(
-            descended(started(posterior, baseline), DRAFT_STEPS)
-            if draft
-            else search.solve(posterior, baseline)
-        )
-
-    def _posterior(self, national: Flags) -> Posterior:
-        """Choose the units, and state the data and the priors in them."""
-        data, form, layout = self.data, self.form, self._calendar.layout
-        linear = self._linear(matrix_of(data.table, form.controls, data.series), self._sizes)
-        self.basis = Basis.of(linear[layout.learnt])
-        learnt, needed = layout.learnt.sum(), len(form.channels) + len(self.basis.kept) + layout.shape[0]
-        if learnt <= needed:
-            raise FitError(f"{learnt} rows are too few for {needed} coefficients")
-        if np.ptp(self.target[layout.learnt]) == 0:
-            raise FitError("the outcome never varies")
-        spend, target = self._spent / self._spend_sizes, self.target / self._sizes[:, 0]
-        self.spend_unit = np.where(spend.any(axis=0), np.abs(spend).mean(axis=0), 1)
-        self.outcome_unit = data.within_groups(target).std() or np.abs(target).mean()
-        spend = spend / self.spend_unit
-
-        beliefs = priors.effect_priors(spend) + priors.shape_priors(spend, form.saturation, form.carryover)
-        runs = Runs(spend, data.series, data.groups[[each.start for each in data.series]])
-        beliefs += priors.carry_in_priors(spend) * (runs.parts - SHAPES)
-        beliefs += [Prior(0, priors.CONTROL_SD)] * len(self.basis.kept)
-        return Posterior(
-            runs=runs,
-            design=self.basis.scaled(linear),
-            target=target / self.outcome_unit,
-            layout=layout,
-            national=national,
-            saturation=SATURATIONS[form.saturation],
-            prior=np.reshape(beliefs, (-1, 4)).T,
-            in_time=form.carryover or bool(data.settings.date),
-        )
+        self._adopt(self.units.solved(draft))
 
     def _adopt(self, solution: Linearised) -> None:
-        data, form, timeline = self.data, self.form, self._calendar.timeline
+        data, form, timeline = self.data, self.form, self.units.calendar.timeline
         date = str(data.settings.date)
         self.solution, self.equation = solution, solution.point.equation
         # In a panel, the size of the group multiplies every other term.
         self.additive = not form.sizes and not solution.baseline.link
-        self._trend = Trend(self._calendar, solution)
+        self._trend = Trend(self.units.calendar, solution)
         others = [
             *form.controls,
             *([Column(f"{date} (baseline)", date, term=self._trend.shared)] if timeline else []),
@@ -130,7 +51,7 @@ class MediaMixFit(RowWise):
             others += [Column(str(data.settings.group), str(data.settings.group))]
         self._raw_columns = (*data.columns(form.channels), *others)
         matrix = matrix_of(data.table, self._raw_columns, data.series)
-        matrix[:, self._media] = solution.point.carried * self.spend_unit * self._spend_sizes
+        matrix[:, self._media] = solution.point.carried * self.units.spend * self.units.spend_sizes
         shapes = zip(form.channels, self.equation.decay.tolist(), self.equation.delay.tolist(), strict=True)
         carried = (Column.carried(channel, decay, delay=delay) for channel, decay, delay in shapes)
         self.inputs = Inputs(data, (*carried, *others), matrix, form.levers or data.channels)
@@ -138,7 +59,7 @@ class MediaMixFit(RowWise):
     @cached_property
     def found(self) -> pd.DataFrame:
         """The events, steps and odd rows: their `kind`, `when`, any `group`, and `size` a period with its `se`."""
-        return self._trend.found(self.outcome_unit, self._group_sizes)
+        return self._trend.found(self.units.outcome, self.units.group_sizes)
 
     def _groups(self, matrix: Array) -> Indices:
         if not self.form.sizes:
@@ -147,20 +68,16 @@ class MediaMixFit(RowWise):
 
     def _size(self, matrix: Array) -> Array:
         """The size of each row's group: ... × rows × 1."""
-        return self._group_sizes[self._groups(matrix), None]
-
-    def _linear(self, controls: Array, sizes: Array) -> Array:
-        # A control may be a rate, such as price, or an amount that grows with the group, such as visits.
-        return np.concatenate([controls, controls / sizes], axis=-1) if self.form.sizes else controls
+        return self.units.group_sizes[self._groups(matrix), None]
 
     def _design(self, matrix: Array) -> Array:
-        return self.basis.scaled(self._linear(matrix[..., self._controls], self._size(matrix)))
+        return self.units.basis.scaled(self.units.linear(matrix[..., self._controls], self._size(matrix)))
 
     def _parts(self, matrix: Array) -> Array:
         """The baseline with the controls, on the scale on which they add up."""
         dated = (
             matrix[..., self._controls.stop :]
-            if self._calendar.timeline
+            if self.units.calendar.timeline
             else np.zeros((*matrix.shape[:-1], 1))
         )
         parts = dated[..., 0] + self._trend.own(self._groups(matrix), dated[..., min(1, dated.shape[-1] - 1)])
@@ -171,17 +88,19 @@ class MediaMixFit(RowWise):
         parts, link = self._parts(matrix), self.solution.baseline.link
         return (
             ((link.mean(parts) if link else parts) - self.solution.point.mean_media.sum())
-            * self.outcome_unit
+            * self.units.outcome
             * self._size(matrix)[..., 0]
         )
 
     def _carried(self, matrix: Array) -> Array:
-        return matrix[..., self._media] / self.spend_unit / self.spend_sizes[self._groups(matrix)]
+        return (
+            matrix[..., self._media] / self.units.spend / self.units.group_spend_sizes[self._groups(matrix)]
+        )
 
     def contributions(self, matrix: Array) -> Array:
         """What each channel adds to each row, against never spending on it."""
         lifts = self.equation.lifts(self._carried(matrix))
-        return lifts * self.equation.effect * self.outcome_unit * self._size(matrix)
+        return lifts * self.equation.effect * self.units.outcome * self._size(matrix)
 
     def evaluate(self, matrix: Array) -> Array:
         return self._unadvertised(matrix) + self.contributions(matrix).sum(axis=-1)
@@ -193,8 +112,8 @@ class MediaMixFit(RowWise):
             return (Term(others, self._unadvertised), *lifts)
         if not (link := self.solution.baseline.link):
             return ()
-        log_level = np.log(link.level * self.outcome_unit) - 1
-        mean = self.solution.point.mean_media.sum() * self.outcome_unit
+        log_level = np.log(link.level * self.units.outcome) - 1
+        mean = self.solution.point.mean_media.sum() * self.units.outcome
         return (
             Term(others, lambda matrix: log_level + self._parts(matrix) / link.level, "log", additive=True),
             Term(media, lambda matrix: self.contributions(matrix).sum(axis=-1) - mean, additive=True),
@@ -236,9 +155,11 @@ class MediaMixFit(RowWise):
             rows = self.data.series[place]
             if ahead[rows.start] == 0 or -1 in ahead[rows]:
                 before = self.solution.posterior.runs.before(self.equation)[:, place, 0]
-                return before * self.spend_unit * self.spend_sizes[group], self._spent[rows][ahead[rows] < 0]
-        own = self._spent[self.data.groups == group]
-        return (own if len(own) else self._spent).mean(axis=0), own[:0]
+                return before * self.units.spend * self.units.group_spend_sizes[group], self.units.spent[
+                    rows
+                ][ahead[rows] < 0]
+        own = self.units.spent[self.data.groups == group]
+        return (own if len(own) else self.units.spent).mean(axis=0), own[:0]
 
     @property
     def nodes(self) -> Mapping[str, "MediaMixFit"]:
@@ -247,7 +168,7 @@ class MediaMixFit(RowWise):
 
     def refitted(self, rows: Indices) -> "MediaMixFit":
         """Learnt again from these rows' innovations, with the baseline's terms and variances as they are."""
-        solution, layout = self.solution, self._calendar.layout
+        solution, layout = self.solution, self.units.calendar.layout
         counts = np.zeros(layout.shape)
         np.add.at(counts, (layout.groups[rows], layout.periods[rows]), 1)
         if layout.share:
@@ -288,12 +209,14 @@ class MediaMixFit(RowWise):
     def _curves(self) -> Additive:
         terms = map(self.equation.alone, range(len(self.form.channels)))
         curves = [
-            partial(_lift, term, unit, self.outcome_unit)
-            for term, unit in zip(terms, self.spend_unit, strict=True)
+            partial(_lift, term, unit, self.units.outcome)
+            for term, unit in zip(terms, self.units.spend, strict=True)
         ]
         weights = [column.weights for column in self.inputs.columns[self._media]]
-        carry_over = CarryOver(self.inputs.matrix[:, self._media], self._spent, weights, self.data.series)
-        sizes = np.hstack([self._sizes, self._spend_sizes]) if self.form.sizes else None
+        carry_over = CarryOver(
+            self.inputs.matrix[:, self._media], self.units.spent, weights, self.data.series
+        )
+        sizes = np.hstack([self.units.sizes, self.units.spend_sizes]) if self.form.sizes else None
         return Additive(self.form.channels, carry_over, curves, sizes)
 
     def gradient(self, plans: Plans) -> Array:
@@ -303,8 +226,8 @@ class MediaMixFit(RowWise):
         for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
             split = self._derivatives[index].split(plans.window)
             size, unit = (
-                self._sizes[split.origin],
-                self._spend_sizes[split.origin, index, None] * self.spend_unit[index],
+                self.units.sizes[split.origin],
+                self.units.spend_sizes[split.origin, index, None] * self.units.spend[index],
             )
             parts = [split.under(j, scale, shift)[..., None] / unit for j in range(len(split.moved))]
             jacobian = self.equation.alone(index).jacobian(parts[0], parts[1:], parts[0][..., :0])
@@ -314,15 +237,17 @@ class MediaMixFit(RowWise):
             gradient[:, self.equation.parts * count :] = np.vstack(
                 [(self._size(each) * self._design(each)).sum(axis=1) for each in matrices]
             )
-        return gradient * self.outcome_unit / len(self.target)
+        return gradient * self.units.outcome / len(self.target)
 
     @cached_property
     def _derivatives(self) -> list[CarryOver]:
         """For each channel: carried spend, and its derivatives by memory, delay and carry-in, as plans move them."""
         point, found = self.solution.point, []
-        values = np.stack([point.carried, *point.carried_derivatives], axis=2) * self._spend_sizes[..., None]
+        values = (
+            np.stack([point.carried, *point.carried_derivatives], axis=2) * self.units.spend_sizes[..., None]
+        )
         for index in range(self.equation.channels):
-            own = values[:, index] * self.spend_unit[index], self._spent[:, [index] * values.shape[2]]
+            own = values[:, index] * self.units.spend[index], self.units.spent[:, [index] * values.shape[2]]
             kernels = self.equation.alone(index).kernels[0]
             found.append(
                 CarryOver(*own, [*kernels, *[np.zeros(1)] * (values.shape[2] - 3)], self.data.series)
@@ -339,11 +264,11 @@ class MediaMixFit(RowWise):
 
         Effects are per unit spent, so a row counts by its lift less its spend's share of the mean lift.
         """
-        posterior, size = self.solution.posterior, self._sizes[:, 0]
+        posterior, size = self.solution.posterior, self.units.sizes[:, 0]
         periods = self.data.periods if posterior.layout.share else None
         weight = size * (moves.window or WHOLE_TABLE).inside(len(size))
         for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
-            curve, own = self._curves.curves[index], self._spend_sizes[:, index]
+            curve, own = self._curves.curves[index], self.units.spend_sizes[:, index]
             carried = self.inputs.matrix[:, index] / own
             scaled = weight * curve(scale * carried)
             shifted = scaled if shift is None else weight * curve(scale * carried + shift / own)
@@ -355,9 +280,9 @@ class MediaMixFit(RowWise):
     @property
     def criterion(self) -> float:
         """The BIC, with effective degrees of freedom, and one more for the level and for each odd row or step."""
-        solution, rows = self.solution, self._calendar.layout.learnt
+        solution, rows = self.solution, self.units.calendar.layout.learnt
         shocks = sum(np.count_nonzero(noise.shocks) for noise in solution.baseline.noises)
-        rescaling = 2 * np.log(self._sizes[rows] * self.outcome_unit).sum()
+        rescaling = 2 * np.log(self.units.sizes[rows] * self.units.outcome).sum()
         return solution.deviance + rescaling + (solution.freedom.sum() + 2 + shocks) * np.log(rows.sum())
 
 

@@ -84,6 +84,6 @@ def learnt(variances: Array, fit: Array, freedom: Array, doubt: Array | float) -
     """MacKay's update, given each term's sum of squares over its variance, and its effective degrees of freedom.
 
     The data cannot show that a variance is smaller than they can resolve. So its prior is ∝ variance^(doubt / 2),
-    which keeps it off zero (Chung and others, 2013), and the intervals allow for a term of about that size.
+    which keeps it off zero, and the intervals allow for a term of about that size.
     """
     return np.clip(variances * np.clip((fit + doubt) / np.maximum(freedom, 1e-12), 0.01, 10), 1e-14, 100)

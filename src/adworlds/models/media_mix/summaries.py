@@ -19,9 +19,9 @@ def shape_table(fit: MediaMixFit) -> pd.DataFrame:
     equation = fit.equation
     columns = {
         "decay": equation.decay,
-        "half": equation.half * fit.spend_unit,
+        "half": equation.half * fit.units.spend,
         "slope": equation.slope,
-        "lift_at_mean": equation.effect * fit.outcome_unit,
+        "lift_at_mean": equation.effect * fit.units.outcome,
         "delay": equation.delay,
     }
     return pd.DataFrame(columns, index=pd.Index(fit.channels, name="channel"))
