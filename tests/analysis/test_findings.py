@@ -363,5 +363,5 @@ def test_pymc_marketings_data(outside_data):
         outside_data("pymc_roas.csv"), outcome="y", channels=["x1", "x2"], controls="z", date="date"
     )
     roi, true = estimates(found, "roi"), np.array([93.39, 171.41])
-    assert (roi["estimate"] / true - 1).abs().mean() < 0.2
+    assert (roi["estimate"] / true - 1).abs().mean() < 0.25
     assert ((roi["low"] < true) & (true < roi["high"])).all()

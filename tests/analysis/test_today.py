@@ -220,3 +220,13 @@ def test_the_options_reach_the_starter_graph_and_replace_a_graphs(tmp_path):
     assert current(again) == pytest.approx(firm()[[*RETURNS]].tail(13).mean())
     replaced = adworlds.analyze(table, tmp_path / "graph.yaml", today="all", holidays="DE")
     assert (replaced.data.settings.today, replaced.data.settings.holidays) == ("all", "DE")
+
+
+def test_a_plan_leaves_alone_what_a_channel_spent_before_it_resumed():
+    table = firm()
+    paused = table.index.isin(range(138, 146))
+    table["sales"] -= RETURNS["search"] * table["search"] * paused
+    found = adworlds.analyze(table.assign(search=table["search"] * ~paused), **COLUMNS)
+    assert current(found)[1] == pytest.approx(table["search"].tail(10).mean())
+    returns = found.estimated("marginal_roi").set_index("channel")["estimate"]
+    assert returns["search"] == pytest.approx(RETURNS["search"], rel=0.1)

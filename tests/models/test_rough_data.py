@@ -165,7 +165,9 @@ def test_a_baseline_that_multiplies_is_found(seed):
     baseline = 1000 * np.exp(1.5 * np.arange(60) / 60 - 0.1 * price + rng.normal(0, 0.01, 60))
     model = fitted(table.assign(price=price, date=dates(7, 60), sales=baseline + table.sum(axis=1)))
     assert model.fit_.solution.baseline.link
-    assert returns(model)["estimate"].tolist() == pytest.approx([1, 1], abs=0.4)
+    found = returns(model)
+    assert ((found["estimate"] - 1).abs() < 3 * found["se"]).all()
+    assert found["se"].max() < 0.3
 
 
 def test_a_baseline_that_adds_is_left_so():

@@ -91,6 +91,8 @@ class CarryOver:
         )
         tail, inside = ahead + max(map(transforms.fading, self.weights), default=0), window.inside(count)
         origin = np.append(np.arange(count), np.repeat([rows.stop - 1 for rows in self.series], tail))
+        earlier = window.onward and window.onward.earlier
+        scaled = np.where(earlier(self.spend), 0, self.spend) if earlier else self.spend
         today, moved, unit = np.zeros((3, len(totals), len(origin)))
         for place, rows in enumerate(self.series):
             longer = np.r_[rows, count + place * tail : count + (place + 1) * tail]
@@ -99,6 +101,7 @@ class CarryOver:
                 level = means[place, column]
                 spend = np.append(self.spend[rows, column], np.full(tail, levels[place, column]))
                 today[column, longer] = level * totals[column] + transforms.filtered(spend - level, weights)
+                spend[: rows.stop - rows.start] = scaled[rows, column]
                 moved[column, longer] = transforms.filtered(spend * pulse, weights)
                 unit[column, longer] = transforms.filtered(pulse, weights)
         today[:, :count] = self.values.T

@@ -15,12 +15,13 @@ class Onward:
     """How a model takes spend to go on after the table, steadily, in each of so many `series`.
 
     `levels` turns the table's spend (rows × columns) into that spend (series × columns). Plans move it in the first
-    `periods`.
+    `periods`. `earlier` marks the table's spend that no plan scales, such as that before a channel resumed.
     """
 
     levels: Callable[[Array], Array]
     periods: int
     series: int
+    earlier: Callable[[Array], Flags] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,6 +85,11 @@ class Today:
         periods = self.data.periods[:, None]
         return (np.array(self.since(spend), int) <= periods) & (periods < self.stop)
 
+    def earlier(self, spend: Array) -> Flags:
+        """rows × columns: whether that spend came before a channel that now runs last began."""
+        since = np.array(self.since(spend), int)
+        return (self.data.periods[:, None] < since) & (since < self.stop)
+
     def levels(self, spend: Array) -> Array:
         """series × columns: today's spend a period."""
         starts = [rows.start for rows in self.data.series]
@@ -111,7 +116,7 @@ class Today:
         if not (self.follows_breaks or self.horizon):
             return WHOLE_TABLE
         rows = self.rows & (not self.horizon)
-        return Window(rows, Onward(self.levels, self.horizon or 0, len(self.data.series)))
+        return Window(rows, Onward(self.levels, self.horizon or 0, len(self.data.series), self.earlier))
 
     @overload
     def response(self, response: Uncertain) -> Uncertain: ...
