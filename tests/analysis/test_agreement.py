@@ -92,6 +92,8 @@ def test_a_plan_that_the_data_cannot_tell_from_todays_opens_with_keep():
         for answer, chance in zip(found.answers, found.gains["chance"][:2], strict=False):
             assert answer.startswith("Keep the budget") == (not chance >= 0.8)
             guesses += "The best guess is to" in answer
+        if all("The best guess is to" in answer for answer in found.answers[:2]):
+            assert found.figure("budget").title.startswith("Only a best guess: the largest move")
     assert guesses > 2
 
 
@@ -105,6 +107,7 @@ def test_very_likely_is_not_said_where_a_cause_like_a_control_would_reverse_it(p
     assert found.gains["chance"][0] > 0.99
     assert ("Very likely" in found.answers[0]) == is_sure
     assert ("a hidden cause as strong as z would reverse that" in found.answers[0]) != is_sure
+    assert ("as strong as z would reverse the finding on a." in found.answers[1]) != is_sure
 
 
 def test_the_bound_is_the_bias_of_a_hidden_twin_of_the_control(make_data):

@@ -57,6 +57,24 @@ def test_a_channel_that_began_or_stopped_counts_as_it_now_runs(found):
         assert said in found.answers[0]
 
 
+def test_late_invoices_do_not_move_the_date_when_a_channel_last_ran():
+    table = firm().assign(tv=lambda each: each["tv"].clip(lower=2))
+    assert "0 for tv, which last ran on 2024-05-27" in adworlds.analyze(table, **COLUMNS).answers[0]
+
+
+def test_a_group_that_closed_within_today_is_noted():
+    def notes(table, **options):
+        found = adworlds.analyze(table, **COLUMNS, group="place", **options)
+        return [note for note in found.notes if "opened or closed" in note]
+
+    closed = panel().iloc[:-20]
+    (note,) = notes(closed)
+    assert "% less" in note
+    assert "--today 20 " in note
+    assert not notes(closed, today=20)
+    assert not notes(panel())
+
+
 def test_every_gain_is_that_of_a_period_from_today(found):
     moves = found.plans.eval("move = planned - current").pivot(index="plan", columns="channel", values="move")
     gains = found.gains.set_index("plan")

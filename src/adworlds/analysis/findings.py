@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from adworlds import workflow
@@ -30,6 +31,9 @@ from adworlds.workflow.caution import evidence
 from adworlds.workflow.identification import Held, Strategy, strategy_for
 from adworlds.workflow.promises import Promise, priced
 from adworlds.workflow.spending import Today
+
+# Groups that open or close within today's periods get a note if they move its total by this share.
+MUCH_CHANGED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +99,7 @@ def find(
 
     independence = independence_table(data, strategy.inputs)
     notes += [*_warnings(data, held, independence), *baseline_notes(outcome_fit.found, today)]
+    notes += _changed_groups(today)
     for text, planned in asked.items():
         if why := why_unpriced(planned, today, held):
             notes.append(f"the plan {text!r} is not priced: {why}")
@@ -150,6 +155,26 @@ def _plan_table(today: Today, plans: Mapping[str, Plans]) -> pd.DataFrame:
         )
         for name, plan in plans.items()
     ).reset_index(drop=True)[["plan", *table, "planned"]]
+
+
+def _changed_groups(today: Today) -> Iterator[str]:
+    """A group counts as spending nothing in those of today's periods that it lacks, whether it closed or opened."""
+    data = today.data
+    if not (today.follows_breaks and data.groups.any()):
+        return
+    rows = pd.DataFrame({"period": data.periods, "spend": data.spend.sum(axis=1)})
+    groups = rows[today.rows].groupby(data.groups[today.rows])
+    starts, stops = groups["period"].min(), groups["period"].max() + 1
+    is_open = stops == today.stop
+    mean = groups["spend"].sum().sum() / (today.stop - today.first)
+    now = groups["spend"].mean()[is_open].sum()
+    if abs(now - mean) > MUCH_CHANGED * mean:
+        since = np.max([*starts, *stops[~is_open]])
+        yield (
+            f"groups opened or closed within today's {data.period}s. Those that are now open spend "
+            f"{abs(now / mean - 1):.0%} {'more' if now > mean else 'less'} than the mean that the budgets start "
+            f"from; --today {today.stop - since} counts only the time since the last such change"
+        )
 
 
 def _warnings(data: Dataset, held: Mapping[str, Held], independence: pd.DataFrame) -> Iterator[str]:

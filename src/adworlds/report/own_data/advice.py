@@ -12,7 +12,7 @@ from adworlds.data.dataset import Dataset
 from adworlds.graph.causal import roles
 from adworlds.report import names
 from adworlds.workflow.promises import PROBABLY, VERY_LIKELY, Promise
-from adworlds.workflow.spending import Today
+from adworlds.workflow.spending import TRICKLE, Today
 
 PLANS = {
     "fixed": "Recommended, total fixed",
@@ -133,9 +133,10 @@ def _today(today: Today, words: Words) -> str:
     elif not (data.settings.date or today.follows_breaks):
         said = "Today's spend is the table's mean."
     for channel, since, now in zip(data.channels, today.since(data.spend), today.spend, strict=True):
-        used = data.periods[data.values(channel) > 0]
-        if not now and len(used):
-            said += f" It is 0 for {words.name(channel)}, which last ran on {words.when(used.max())}."
+        spend = np.bincount(data.periods, data.values(channel))
+        if not now and (spend > 0).any():
+            ran = np.flatnonzero(spend > TRICKLE * np.median(spend[spend > 0]))
+            said += f" It is 0 for {words.name(channel)}, which last ran on {words.when(ran[-1])}."
         elif now and since > today.first:
             said += f" For {words.name(channel)} it is {words.money(now)}, "
             said += f"the mean since it last began, on {words.when(since)}."
@@ -275,6 +276,12 @@ def _returns(found: Findings, words: Words) -> str:
     for pays, verdict in verdicts.items():
         if channels := rows.index[rows["pays"] == pays].tolist():
             said += f" {verdict.format(words.listing(channels))}"
+    clear = found.sensitivity.query("kind == 'channel' and clear and reversed_by != ''")
+    for control, each in clear[clear["name"].isin(rows.index)].groupby("reversed_by"):
+        said += (
+            f" A hidden cause as strong as {words.name(str(control))} would reverse the finding on "
+            f"{words.listing(each['name'].tolist())}."
+        )
     return said
 
 

@@ -55,6 +55,9 @@ def budget(found: Findings, words: Words) -> Drawing | None:
         f"The largest move in money takes {words.name(most.channel)} from {words.money(most.current)} "
         f"to {words.money(most.recommended)} {words.each} ({words.change(most.current, most.recommended)}){which}"
     )
+    promise = found.promises[most.problem]
+    if promise.keep and not (most.problem == "fixed" and promise.extra_spend):
+        title = f"Only a best guess: t{title[1:]}"
     return finished(figure, table, title, "A channel moves only as far as the evidence and its bounds allow.")
 
 
