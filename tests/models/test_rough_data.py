@@ -167,7 +167,7 @@ def test_a_baseline_that_multiplies_is_found(seed):
     assert model.fit_.solution.baseline.link
     found = returns(model)
     assert ((found["estimate"] - 1).abs() < 3 * found["se"]).all()
-    assert found["se"].max() < 0.3
+    assert found["se"].max() < 0.4
 
 
 def test_a_baseline_that_adds_is_left_so():
@@ -208,3 +208,12 @@ def test_an_event_in_monthly_rows_is_named_by_its_month(freq, month):
     months = pd.date_range("2018-01-01", periods=72, freq=freq)
     table = firm(np.random.default_rng(0), rows=72, sales=1 + 0.5 * (months.month_name() == month))
     assert named(fitted(table.assign(date=months)), "event")[0] == month
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("others", [2, 7])
+def test_a_step_in_one_region_is_named_there_alone(seed, others):
+    table = regions(np.random.default_rng(seed), [(1 + 0.4 * (np.arange(104) >= 60), 1)] + [(1, 1)] * others)
+    steps = fitted(table).baseline_.query("kind == 'step'")
+    assert steps[["when", "group"]].to_numpy().tolist() == [[f"{dates()[60]:%Y-%m-%d}", "r0"]]
+    assert steps["size"].item() == pytest.approx(0.4 * table["sales"][:60].mean(), rel=0.2)

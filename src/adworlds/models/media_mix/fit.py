@@ -266,10 +266,13 @@ class MediaMixFit(RowWise):
         """
         posterior, size = self.solution.posterior, self.units.sizes[:, 0]
         periods = self.data.periods if posterior.layout.share else None
-        weight = size * (moves.window or WHOLE_TABLE).inside(len(size))
+        window = moves.window or WHOLE_TABLE
+        weights = np.tile(size * window.inside(len(size)), (len(self.form.channels), 1))
+        if window.onward and window.onward.earlier:
+            weights[window.onward.earlier(self.units.spent).T] = 0
         for index, (scale, shift, of_plan) in enumerate(moves.distinct()):
             curve, own = self._curves.curves[index], self.units.spend_sizes[:, index]
-            carried = self.inputs.matrix[:, index] / own
+            carried, weight = self.inputs.matrix[:, index] / own, weights[index]
             scaled = weight * curve(scale * carried)
             shifted = scaled if shift is None else weight * curve(scale * carried + shift / own)
             influence = shifted - np.outer(scaled.sum(axis=1), weight * carried / (weight @ carried or 1))

@@ -1,5 +1,6 @@
 """The fitted baseline: its value on any dates, and the events, steps and odd rows in it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -114,15 +115,38 @@ class Trend:
                 share == share.max(),
             )
         labels = data.levels.get(data.settings.group or "", [""])
-        for noise, scores in zip(baseline.noises, solution.scores, strict=True):
-            shocks, is_own = Shocks(noise, *scores, (WHITE, LEVEL)), noise is baseline.noises[-1]
-            for at in map(tuple, np.argwhere(noise.shocks)):
-                where = (layout.periods == at[1]) & ((layout.groups == at[0]) | (not is_own))
-                time = data.times[data.periods[where][0]]
-                when = f"{time:%Y-%m-%d}" if data.settings.date else f"row {time}"
-                kind = "step" if at[2] == LEVEL else "odd row"
-                add(kind, when, str(labels[at[0]]) if is_own else "", shocks.size[at], shocks.se[at], where)
+        for group, period, state, size, se in self._shocks():
+            where = (layout.periods == period) & ((layout.groups == group) | (group is None))
+            time = data.times[data.periods[where][0]]
+            when = f"{time:%Y-%m-%d}" if data.settings.date else f"row {time}"
+            add(
+                "step" if state == LEVEL else "odd row",
+                when,
+                "" if group is None else str(labels[group]),
+                size,
+                se,
+                where,
+            )
         table = pd.DataFrame(rows, columns=["kind", "when", "group", "size", "se"]).astype(
             {"size": float, "se": float}
         )
         return table.sort_values("size", key=abs, ascending=False, ignore_index=True)
+
+    def _shocks(self) -> Iterator[tuple[int | None, int, int, float, float]]:
+        """The group, period, state, size and SE of each shock. The nation's has no group.
+
+        Where the nation and every group have one at once, they are summed, and only groups that did move are left.
+        """
+        each = zip(self.solution.baseline.noises, self.solution.scores, strict=True)
+        *nation, own = (Shocks(noise, *scores, (WHITE, LEVEL)) for noise, scores in each)
+        size, se, has = own.size.copy(), own.se.copy(), own.noise.shocks > 0
+        for shared in nation:
+            for period, state in np.argwhere(shared.noise.shocks[0]):
+                at = np.s_[:, period, state]
+                if not has[at][own.noise.seen[:, period]].all():
+                    yield None, period, state, shared.size[at].item(), shared.se[at].item()
+                    continue
+                size[at], se[at] = size[at] + shared.size[at], np.hypot(se[at], shared.se[at])
+                has[at] &= np.abs(size[at]) > 3 * se[at]
+        for group, period, state in np.argwhere(has):
+            yield group, period, state, size[group, period, state], se[group, period, state]
