@@ -44,7 +44,7 @@ The main study crosses these with four models:
   only the current period's spend and *no spend history*;
 - _tuned XGBoost_, which chooses depth, monotonicity and rounds by blocked cross-validation, and sees each channel
   adstocked (averaged over past weeks) at a fitted decay;
-- a _media-mix_ model with geometric adstock, Hill saturation, linear controls, trend and seasons, fitted at its
+- a _media-mix_ model with adstock, Hill saturation, controls, and a baseline with trend, seasons and events, fitted at its
   posterior mode. Its *form matches many of our worlds*, exactly or nearly.
 
 Each fit is read in the ways of @readings, and so is the world's true response. SHAP values are interventional, with the
