@@ -15,8 +15,9 @@
 Caution is only as good as its standard errors. On #rows("coverage.errors").map(row => row.world).dedup().len() of the hand-made worlds we measured the coverage of 95% intervals for
 all three effects, with causal features. The models were the linear and media-mix ones, a GLM, and one that fits each
 node of the graph in turn.
-#finding(..coverages(sound).map(each => between(each, 0.9, 0.99)))[
-  Where a model's assumptions hold, coverage averaged over a world's channels stays between 90 and 99%.
+#finding(..coverages(sound).map(each => at-most(0.9, each)), at-most(0.99, most(coverages(sound))))[
+  Where a model's assumptions hold, coverage averaged over a world's channels is at least 90%. In some worlds it passes 99%,
+  since the media-mix intervals allow for a roughness that those worlds lack.
 ]
 #finding(under(single) != ())[Single channels can cover less.]
 Of #single.len() combinations of channel, model and effect, #over(single).len() cover more than 98%, and #under(single).len() cover less than 90%. The
