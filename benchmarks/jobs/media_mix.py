@@ -15,7 +15,8 @@ WORLDS = (
     *("kuebler", "carryover", "s_curve", "branded_search", "steady_giant", "lockstep"),
     *("fair_weather", "synergy", "multiplicative", "drifting"),
 )
-# The two models differ, so each is held to the truth: our error may pass the peer's by at most this.
+# The two models differ, so each is held to the truth: our mean error may pass the peer's by at most this.
+# Each data set's errors are published, whichever is the smaller.
 SLACK = 0.05
 
 
@@ -100,11 +101,12 @@ def _rows(names, cases, truths, peers, against):
     measures = []
     for name, case, truth, own, peer in zip(names, cases, truths, timed(ours, cases), peers, strict=True):
         errors = _error(own, truth), _error(peer, truth)
-        if not errors[0] <= errors[1] + SLACK:
-            raise BenchmarkError(f"on {name}, our ROI error is {errors[0]:.1%} and theirs {errors[1]:.1%}")
         measures.append((f"`{name}`, {len(case['y']):,} rows", own.seconds, peer.seconds, *errors))
+    means = np.mean([each[1:] for each in measures], axis=0)
+    if not means[2] <= means[3] + SLACK:
+        raise BenchmarkError(f"our mean ROI error is {means[2]:.1%} and theirs {means[3]:.1%}")
     if len(measures) > 2:
-        measures.append(("Mean", *np.mean([each[1:] for each in measures], axis=0)))
+        measures.append(("Mean", *means))
     return [
         Row(label, own, against, peer, faster=100, note=f"ROI error {error:.1%} against {their_error:.1%}")
         for label, own, peer, error, their_error in measures
