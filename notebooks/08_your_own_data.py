@@ -86,7 +86,7 @@ found.figure("gains")
 # ## Finding
 #
 # The same table says "cut TV" with visits as a control, and "leave the split about as it is" with the graph. The
-# first try was sure that halving TV would pay, and it was wrong about TV's return. An interval allows for noise;
+# first try found that halving TV would clearly pay, and was wrong about TV's return. An interval allows for noise;
 # only the graph says which question the model answers.
 #
 # ## Try this
