@@ -12,6 +12,7 @@ import pandas as pd
 from adworlds.arrays import Array, Flags, Indices
 from adworlds.data.calendar import YEAR, date_columns
 from adworlds.data.columns import Column, columns_of, days, matrix_of, numbers
+from adworlds.data.experiments import Experiment
 from adworlds.data.timeline import Spacing
 from adworlds.errors import InputError, unknown
 from adworlds.graph.causal import CausalGraph, Timing
@@ -44,6 +45,8 @@ class Dataset:
         The columns that the model is asked to use, as `features.names`.
     seed : int
         For whatever the model draws at random.
+    experiments : tuple of Experiment
+        Any lift tests, each with its `channel`, `spend_change`, `lift` and `se`.
 
     Examples
     --------
@@ -64,6 +67,7 @@ class Dataset:
     features: Features
     seed: int = 0
     levels: dict[str, list[Any]] = field(default_factory=dict)
+    experiments: tuple[Experiment, ...] = ()
 
     @classmethod
     def of(cls, table: pd.DataFrame, source: GraphFile) -> "Dataset":
