@@ -231,6 +231,17 @@ def analyze(
     holidays: Annotated[
         str | None, typer.Option(metavar="COUNTRY", help="Also look for this country's holidays, such as US.")
     ] = None,
+    experiments: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of the results of lift tests.")
+    ] = None,
+    test_noise: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            help="For planning a test: the SD of its gap in one period, as a share of the mean outcome. "
+            "By default it comes from the panel or earlier tests, and else is 0.02.",
+        ),
+    ] = None,
     what_if: Annotated[Names, typer.Option(help='A plan to price: "TV=+20%,Radio=-500".')] = None,
     sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark, if in doubt: . or ,")] = None,

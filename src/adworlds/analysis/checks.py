@@ -30,12 +30,15 @@ HELD_OUT = 0.2
 
 
 def holdout_table(data: Dataset, ours: MediaMixFit, trees: BoostedFit) -> pd.DataFrame:
-    """By period: the outcome, and each model's prediction from the earlier periods. Empty if those are too few."""
+    """By period: the outcome, and each model's prediction from the earlier periods. Empty if those are too few.
+
+    Lift tests are left out, since they may lie in the later periods.
+    """
     later = np.arange(len(data.times)) >= round((1 - HELD_OUT) * len(data.times))
     early = np.flatnonzero(~later[data.periods])
     try:
         # Its trend, seasons and units come from the earlier rows alone, which `refitted` would not do.
-        refit = MediaMixFit(replace(data, table=data.table.iloc[early]), ours.form)
+        refit = MediaMixFit(replace(data, table=data.table.iloc[early], experiments=()), ours.form)
     except FitError:
         return pd.DataFrame()
     rows = {

@@ -7,6 +7,8 @@ import pandas as pd
 
 from adworlds.arrays import Indices
 from adworlds.data.dataset import Dataset
+from adworlds.data.placement import experiments_of
+from adworlds.data.tables.experiments import ExperimentsTable
 from adworlds.errors import InputError
 from adworlds.graph.file import GraphFile, GraphSettings
 from adworlds.models.media_mix.slips import mended
@@ -20,7 +22,9 @@ MAX_LEVELS = 50
 MAX_NUMBERS = 30_000_000
 
 
-def dataset_of(frame: pd.DataFrame, source: GraphFile) -> tuple[Dataset, list[str]]:
+def dataset_of(
+    frame: pd.DataFrame, source: GraphFile, tests: ExperimentsTable | None = None
+) -> tuple[Dataset, list[str]]:
     """The dataset of a table in order of group, then date; and notes on what the models will make of it."""
     settings, notes = source.settings, []
     groups = pd.factorize(frame[settings.group])[0] if settings.group else np.zeros(len(frame), int)
@@ -38,7 +42,9 @@ def dataset_of(frame: pd.DataFrame, source: GraphFile) -> tuple[Dataset, list[st
         table = table.iloc[order[np.argsort(groups[kept][order], kind="stable")]]
     _check(data := Dataset.of(table, source))
     data, slips = mended(data, lambda each: sum(fit.criterion for fit in recommended(each).nodes.values()))
-    return data, notes + slips
+    if tests is None:
+        return data, notes + slips
+    return replace(data, experiments=experiments_of(tests, data)), [*notes, *slips, *tests.notes]
 
 
 def _shuffled(table: pd.DataFrame, settings: GraphSettings) -> Indices:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from adworlds.analysis import starter
 from adworlds.data.tables import read_table
+from adworlds.data.tables.experiments import read_experiments
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
 from adworlds.files.documents import validated
@@ -46,6 +47,8 @@ def analyze(
     today: int | str | None = None,
     horizon: int | None = None,
     holidays: str | None = None,
+    experiments: str | Path | pd.DataFrame | None = None,
+    test_noise: float | None = None,
 ) -> "Analysis":
     """Estimate each channel's effect on your own table, and recommend budgets.
 
@@ -78,6 +81,12 @@ def analyze(
         Plan a steady spend for so many periods after the table. By default, today's pattern is scaled.
     holidays : str, optional
         A country, such as "US", whose holidays are added to the events that are looked for. It replaces the graph's.
+    experiments : DataFrame, str or Path, optional
+        Results of lift tests: `channel`, `start`, `end`, `spend_change`, `lift` and `se`, and optionally
+        `measured_until`, `groups`, `test` and `in_table`.
+    test_noise : float, optional
+        For planning the next test: the SD of its measured gap in one period, as a share of the mean outcome a
+        period. By default it comes from the panel or from earlier tests, and else is 0.02.
 
     Returns
     -------
@@ -97,6 +106,10 @@ def analyze(
         isinstance(horizon, bool) or not isinstance(horizon, Integral) or horizon < 1
     ):
         raise InputError(f"horizon: should be a number of periods, such as 13; not {horizon!r}")
+    if test_noise is not None and (
+        isinstance(test_noise, bool) or not isinstance(test_noise, Real) or not 0 < test_noise < 1
+    ):
+        raise InputError(f"test noise: should be a share between 0 and 1, such as 0.02; not {test_noise!r}")
     text, notes = "", []
     options = {"margin": margin, "today": today, "holidays": holidays}
     given = {key: value for key, value in options.items() if value is not None}
@@ -121,7 +134,8 @@ def analyze(
             keys = source.settings.model_dump() | given
             source = replace(source, settings=validated(GraphSettings, keys))
     if out is not None:
-        _check_out(Path(out), [each for each in (table, graph) if isinstance(each, str | Path)], bool(text))
+        files = [each for each in (table, graph, experiments) if isinstance(each, str | Path)]
+        _check_out(Path(out), files, bool(text))
 
     settings = source.settings
     numbers, date, group = [settings.outcome, *settings.channels], settings.date, settings.group
@@ -136,6 +150,7 @@ def analyze(
         decimal=decimal,
         date_order=date_order,
     )
+    tests = None if experiments is None else read_experiments(experiments, settings, decimal, date_order)
     # Only now, so that a fault in the files shows before the modelling libraries take seconds to load.
     from adworlds.analysis.findings import find
     from adworlds.analysis.intake import dataset_of
@@ -143,7 +158,7 @@ def analyze(
 
     # On matrices this small, threads only compete, and would change the order of sums.
     with threadpool_limits(1), np.errstate(all="ignore"):
-        data, more = dataset_of(read.frame, source)
+        data, more = dataset_of(read.frame, source, tests)
         found = Analysis(**vars(find(data, total, horizon, names_in(what_if), [*notes, *read.notes, *more])))
     if out is not None:
         title = "Your table" if isinstance(table, pd.DataFrame) else Path(table).name

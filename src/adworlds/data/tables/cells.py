@@ -26,12 +26,14 @@ class Grid:
 
     `names` are a DataFrame's column names, which stand as row -1. `widths` counts the cells on each line of
     a text file, where a stray separator would shift them. `sheet` is named if a workbook has several.
+    `unread` names the columns of lists or records in a Parquet file.
     """
 
     cells: pd.DataFrame
     names: Sequence[object] = ()
     widths: pd.Series | None = None
     sheet: str | None = None
+    unread: Sequence[str] = ()
 
     def lines(self, first: int, last: int) -> dict[int, list[str]]:
         """A few rows as text, by number."""
@@ -80,6 +82,9 @@ class SourceColumn:
 
     def only(self, rows: Mask) -> "SourceColumn":
         return replace(self, cells=self.cells[rows], stored=self.stored[rows])
+
+    def as_text(self) -> "SourceColumn":
+        return replace(self, cells=pd.Series(map(_spelled, self.cells.tolist()), self.cells.index, TEXT))
 
     def cell(self, where: Mask) -> str:
         """The first of these cells, and its row."""

@@ -55,8 +55,11 @@ def is_date(cells: pd.Series) -> Mask:
     return np.array([_fields(cell) is not None for cell in distinct], bool)[codes]
 
 
-def read_dates(column: SourceColumn, order: str | None) -> pd.Series:
-    """Calendar days, as written: a time or a zone is left off. Every cell must pass `is_date`."""
+def read_dates(column: SourceColumn, order: str | None, are_periods: bool = True) -> pd.Series:
+    """Calendar days, as written: a time or a zone is left off. Every cell must pass `is_date`.
+
+    If they `are_periods` of one table, even spacing may settle the order of day and month.
+    """
     if (cells := column.cells).dtype.kind == "M":
         if isinstance(cells.dtype, pd.ArrowDtype):
             # Some versions of pandas turn an Arrow time to UTC when its zone is left off.
@@ -75,7 +78,7 @@ def read_dates(column: SourceColumn, order: str | None) -> pd.Series:
         is_open = any(len(parts) == 3 and len(parts[0]) < 4 for parts in fields)
         how = f" when read {ORDERS[way]}, as {'--date-order says' if order else 'the others are'}"
         column.refuse(np.isnat(readings[way]), f"is not a date{how if is_open else ''}")
-    even = [days for days in possible.values() if _is_even(pd.Series(np.unique(days)))]
+    even = [days for days in possible.values() if are_periods and _is_even(pd.Series(np.unique(days)))]
     first, *others = even or [possible[way] for way in ORDERS if way in possible] or [possible["ymd"]]
     for days in others:
         at = (days != first).argmax()

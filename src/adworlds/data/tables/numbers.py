@@ -47,6 +47,13 @@ def is_switch(cells: pd.Series) -> bool:
     return bool(matches(cells, f"{_TRUE}|{_FALSE}|0|1|").all())
 
 
+def read_switch(column: SourceColumn) -> Mask:
+    """Which cells say yes. A blank says no."""
+    cells = column.as_text().cells
+    column.refuse(~matches(cells, f"{_TRUE}|{_FALSE}|[tf01]|[01][.,]0+|"), "is neither true nor false")
+    return matches(cells, f"{_TRUE}|t|1.*")
+
+
 def holds_numbers(cells: pd.Series) -> bool:
     """Whether a column is meant as numbers: most cells are, or all that are not stand for a missing one."""
     numeric = is_number(cells)

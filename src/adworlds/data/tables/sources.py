@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,8 @@ def read_file(path: Path, names: Sequence[str], date: str | None, sheet: str | N
     try:
         if is_workbook:
             return _read_workbook(content, names, sheet)
-        return read_frame(_read_parquet(content), date)
+        frame, unread = _read_parquet(content)
+        return replace(read_frame(frame, date), unread=unread)
     except InputError:
         raise
     except Exception as error:
@@ -72,8 +74,11 @@ def read_frame(frame: pd.DataFrame, date: str | None) -> Grid:
     return Grid(cells.set_axis(range(cells.shape[1]), axis=1), list(cells.columns))
 
 
-def _read_parquet(content: bytes) -> pd.DataFrame:
-    """The columns with one value a row, measured before they are unpacked. Rows do not bound a list's size."""
+def _read_parquet(content: bytes) -> tuple[pd.DataFrame, list[str]]:
+    """The columns with one value a row, measured before they are unpacked; and the names of the others.
+
+    Rows do not bound a list's size.
+    """
     file = pq.ParquetFile(pa.BufferReader(content))
     groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
     rows = max(file.metadata.num_rows, sum(group.num_rows for group in groups))
@@ -88,7 +93,8 @@ def _read_parquet(content: bytes) -> pd.DataFrame:
             for size in _text_sizes(content, file.metadata, column.path, unpacked):
                 check_size(text=(text := text + size))
     names = list(dict.fromkeys(column.path for column in columns))
-    return file.read(names, use_threads=False).to_pandas(use_threads=False, date_as_object=False)
+    frame = file.read(names, use_threads=False).to_pandas(use_threads=False, date_as_object=False)
+    return frame, sorted(flat.difference(names))
 
 
 def _text_sizes(content: bytes, about: pq.FileMetaData, name: str, unpacked: int) -> Iterator[int]:
@@ -216,7 +222,8 @@ def _chosen(sheets: dict[str, Any], names: Sequence[str], sheet: str | None) -> 
     whole = [title for title in sheets if len(set(map(folded, names))) in found[title]]
     if len(whole) > 1:
         raise InputError(
-            f"sheets {whole[0]!r} and {whole[1]!r} both have the columns; choose one with --sheet"
+            f"sheets {whole[0]!r} and {whole[1]!r} both have the columns; "
+            "choose one with --sheet, or in a file of experiments keep only one"
         )
     return max(sheets, key=lambda title: max(found[title], default=-1))
 

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 from adworlds.arrays import Array, Indices
 from adworlds.data.columns import numbers
 from adworlds.data.dataset import Dataset
+from adworlds.data.placement import experiments_of
+from adworlds.data.tables.experiments import read_experiments
 from adworlds.data.timeline import Spacing, dates_of
 from adworlds.errors import InputError, unknown, within
 from adworlds.graph.file import GraphSettings, graph_of
@@ -75,8 +78,10 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         self.channels, self.saturation, self.carryover, self.group = channels, saturation, carryover, group
         self.holidays = holidays
 
-    def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
-        """Find the posterior mode.
+    def fit(
+        self, X: pd.DataFrame, y: ArrayLike, experiments: str | Path | pd.DataFrame | None = None
+    ) -> Self:
+        """Fit the model to the rows, and to any lift tests.
 
         Parameters
         ----------
@@ -84,6 +89,9 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
             Columns are read by name, and rows may come in any order if they have dates.
         y : array-like
             The outcome of each row.
+        experiments : DataFrame, str or Path, optional
+            Results of lift tests within X's periods: `channel`, `start`, `end`, `spend_change`, `lift` and `se`,
+            and optionally `measured_until`, `groups`, `test` and `in_table`.
 
         Returns
         -------
@@ -100,6 +108,7 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         """
         dates = dates_of(_table(X))
         self.settings_ = settings = self._settings(X, dates)
+        tests = None if experiments is None else read_experiments(experiments, settings)
         self.feature_names_in_, self.n_features_in_ = X.columns.to_numpy(object), X.shape[1]
         self.groups_ = _labels(X, self.group).unique() if self.group else pd.Index([])
         self.spacing_ = None if dates is None else Spacing.of(dates)
@@ -109,6 +118,8 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         controls = tuple(data.columns(data.features.controls))
         form = Form(_OUTCOME, data.channels, controls, self.saturation, self.carryover)
         data, notes = mended(data, lambda each: best_sized(each, form).criterion)
+        if tests is not None:
+            data, notes = replace(data, experiments=experiments_of(tests, data)), [*notes, *tests.notes]
         for note in notes:
             warnings.warn(note, stacklevel=2)
         self.fit_ = best_sized(data, form)

@@ -197,6 +197,8 @@ def holdout(found: Findings, words: Words) -> Drawing | None:
         f"XGBoost is off by {errors['xgboost']:.1%}, and the earlier periods' mean by {errors['mean']:.1%}. "
         "A poor fit is a warning, but a good one does not show that the effects are right."
     )
+    if found.data.experiments:
+        caption += " This is the fit to the history alone, without the lift tests."
     return finished(figure, table, title, caption)
 
 
