@@ -88,6 +88,11 @@ class Dataset:
         return self.graph.channels
 
     @property
+    def tested(self) -> set[str]:
+        """The channels that have a lift test."""
+        return {each.channel for each in self.experiments}
+
+    @property
     def X(self) -> pd.DataFrame:
         return self.frame(self.table)
 

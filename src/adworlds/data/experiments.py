@@ -31,6 +31,11 @@ class Experiment:
     groups: tuple[int, ...] = ()
     in_table: bool = False
 
+    @property
+    def precision(self) -> float:
+        """Roughly, 1 / variance of the return that it shows."""
+        return float(np.sum((self.spend_change / self.se) ** 2))
+
     def treats(self, data: "Dataset") -> Flags:
         """Whether each row is of a treated group."""
         return np.isin(data.groups, self.groups) | (not self.groups)

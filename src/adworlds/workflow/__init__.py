@@ -3,34 +3,67 @@
 from dataclasses import replace
 from functools import lru_cache
 
+import pandas as pd
+
 from adworlds.arrays import Array
 from adworlds.data.dataset import Dataset
 from adworlds.errors import NoAnswer
+from adworlds.files.settings import DEFAULT_BOUNDS
+from adworlds.models.media_mix.calibration import AGREEMENT
 from adworlds.models.media_mix.fit import MediaMixFit, best_sized
 from adworlds.models.media_mix.units import Form
 from adworlds.models.structural import StructuralFit
 from adworlds.response.budgets import Problem
 from adworlds.response.plans import WHOLE_TABLE, HasErrors, Response, Uncertain
+from adworlds.workflow.blending import Blended
 from adworlds.workflow.caution import cautious_budget, evidence
 from adworlds.workflow.estimability import too_little_variation
 from adworlds.workflow.identification import Held, strategy_for
+from adworlds.workflow.planning import Proposal, proposals
 from adworlds.workflow.promises import Promise, priced
 from adworlds.workflow.spending import Today
 
 
 @lru_cache(maxsize=1)
 def held_channels(data: Dataset) -> dict[str, Held]:
-    """The channels that the graph does not identify, or whose spend has too little variation of its own."""
+    """The untested channels that the graph does not identify, or whose spend has too little variation of its own."""
     strategy = strategy_for(data)
-    return too_little_variation(data, strategy) | strategy.held
+    found = too_little_variation(data, strategy) | strategy.held
+    return {channel: why for channel, why in found.items() if channel not in data.tested}
 
 
-def recommended(data: Dataset) -> MediaMixFit | StructuralFit[MediaMixFit]:
-    """A media-mix model of the outcome, and of each mediator if the graph calls for that."""
-    equations = strategy_for(data).equations
-    levers = data.channels + (tuple(equations) if len(equations) > 1 else ())
-    fits = {node: best_sized(data, Form.of(data, node, inputs, levers)) for node, inputs in equations.items()}
-    return StructuralFit(fits) if len(fits) > 1 else fits[data.graph.outcome]
+def recommended(data: Dataset) -> MediaMixFit | StructuralFit[MediaMixFit] | Blended:
+    """A media-mix model of the outcome, and of each mediator if the graph calls for that; and any tests."""
+    strategy, outcome = strategy_for(data), data.graph.outcome
+    if len(equations := strategy.equations) == 1:
+        form = Form.of(data, outcome, equations[outcome], data.channels)
+        return best_sized(data, replace(form, confounded=tuple(strategy.held)))
+    past, levers = replace(data, experiments=()), (*data.channels, *equations)
+    history = StructuralFit(
+        {node: best_sized(past, Form.of(past, node, inputs, levers)) for node, inputs in equations.items()}
+    )
+    if not (tested := data.graph.in_order(data.tested)):
+        return history
+    form = Form(outcome, tested, carryover=data.in_time, levers=data.channels, confounded=tested)
+    return Blended(history, best_sized(data, form), strategy.held)
+
+
+def agreement(data: Dataset, response: Response) -> pd.DataFrame:
+    """A row a test: the measured lift beside that which the history alone predicts, and the final model's."""
+    found = getattr(response, "agreement", None)
+    return pd.DataFrame(columns=AGREEMENT) if found is None else found
+
+
+def next_tests(data: Dataset, response: Uncertain, noise: float | None = None) -> list[Proposal]:
+    """A few tests of each channel, best first. With no margin, money is valued as if today's spend broke even."""
+    now, held, settings = today(data, response), held_channels(data), data.settings
+    problem = Problem.of("fixed", model := now.response(response), settings.bounds, settings.margin or 1)
+    if not settings.margin:
+        usual = Problem.of("fixed", model, DEFAULT_BOUNDS, 1)
+        known = usual.holding([each in held for each in data.channels])
+        usual = known if (known.high > known.low).any() else usual
+        problem = replace(problem, margin=evidence(model, usual, usual.today).margin if usual.total else 1)
+    return proposals(now, response, problem, held, noise)
 
 
 def today(data: Dataset, response: Response, horizon: int | None = None) -> Today:
@@ -44,7 +77,10 @@ def today(data: Dataset, response: Response, horizon: int | None = None) -> Toda
 
 def advise(data: Dataset, response: Response, problem: Problem) -> Array:
     """The cautious budget, in which every held channel keeps its spend."""
-    return cautious_budget(*_posed(data, response, problem))
+    tests = [
+        sum(each.precision for each in data.experiments if each.channel == name) for name in data.channels
+    ]
+    return cautious_budget(*_posed(data, response, problem), np.array(tests))
 
 
 def promise(data: Dataset, response: Response, problem: Problem, budget: Array) -> Promise:

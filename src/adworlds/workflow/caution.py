@@ -24,6 +24,9 @@ SPREADS = np.geomspace(0.06, 1.5, 9)
 UNDERSTATEMENTS = {1: 0.9, 2: 0.08, 4: 0.02}
 # At a spread of 1, a gain whose SE is 10% of total spend has a penalty of AVERSION × 1% of total spend.
 AVERSION = 4.0
+# The share of that penalty for an estimate that rests on tests.
+TESTED_AVERSION = 0.1
+SH = 1
 # Bounds no further apart than this are searched finely enough at the first try.
 FINE_WIDTH = 1.5
 # How far from its answer, as a share of the bounds' width, the next search looks.
@@ -74,7 +77,24 @@ def evidence(response: Uncertain, problem: Problem, budgets: ArrayLike) -> Evide
 
 
 def _empirical_bayes(excess: Array, loadings: Array) -> tuple[Array, float]:
-    """The posterior means of the errors e, where excess = true excess + loadings @ e, and of 1 / spread.
+    """The posterior means of the errors e, where excess = true excess + loadings @ e, and of 1 / spread."""
+    weights, spreads, _, solutions = _hypotheses(excess, loadings)
+    noise = np.einsum("us,u,usc->c", weights, np.square([*UNDERSTATEMENTS]), solutions) @ loadings
+    return noise, float(weights.sum(axis=0) @ (1 / spreads))
+
+
+def shrunk(excess: Array, loadings: Array) -> tuple[Array, Array]:
+    """The posterior mean and SD of each true excess."""
+    weights, spreads, covariances, solutions = _hypotheses(excess, loadings)
+    prior = np.multiply.outer(spreads**2, (np.eye(len(excess)) + 1) / 2)[None]
+    means = (prior @ solutions[..., None])[..., 0]
+    variances = np.diagonal(prior - prior @ np.linalg.solve(covariances, prior), axis1=2, axis2=3)
+    mean = np.tensordot(weights, means)
+    return mean, np.sqrt(np.tensordot(weights, np.maximum(variances, 0) + (means - mean) ** 2))
+
+
+def _hypotheses(excess: Array, loadings: Array) -> tuple[Array, Array, Array, Array]:
+    """For each understatement and spread: its chance, the covariance C of the excess returns, and C⁻¹ excess.
 
     True excess returns are N(0, spread² (I + 11ᵀ) / 2): half shared by all channels, half their own. The errors are
     N(0, understatement² I). The spreads go on at the same ratio until they reach the furthest return.
@@ -88,27 +108,34 @@ def _empirical_bayes(excess: Array, loadings: Array) -> tuple[Array, float]:
     solutions = np.linalg.solve(covariances, excess[None, None, :, None])[..., 0]
     likelihoods = -(solutions @ excess + np.linalg.slogdet(covariances)[1]) / 2
     weights = softmax(likelihoods + np.log([*UNDERSTATEMENTS.values()])[:, None])
-    noise = np.einsum("us,u,usc->c", weights, variances, solutions) @ loadings
-    return noise, float(weights.sum(axis=0) @ (1 / spreads))
+    return weights, spreads, covariances, solutions
 
 
-def cautious_budget(response: Uncertain, problem: Problem) -> Array:
+def cautious_budget(response: Uncertain, problem: Problem, tests: Array | float = 0.0) -> Array:
     """The best budget of a response whose channels add up, after the penalty for risk; or today's, if the winner's
     curse is all that it gains.
 
     It weighs a few points between the bounds, so wide ones are drawn in around its answer until the points are close.
+    `tests` is the precision with which each channel's tests show its return.
     """
     if not (movable := problem.high > problem.low).any():
         return problem.today
     grid = np.union1d(np.linspace(problem.low[movable], problem.high[movable], _POINTS).round(9), 1)
     found = evidence(response, problem, 1 + np.kron(np.eye(len(movable)), grid[:, None] - 1))
-    penalised = _Penalised(response.channels, problem.spend[None], grid, found)
+    # The penalty is for a history that may mislead. As far as an estimate rests on tests, it is only shrunk.
+    tested = np.repeat(np.nan_to_num(np.minimum(1, (found.reach / 2) ** 2 * tests)), len(grid))
+    eased = replace(
+        found,
+        gain=found.gain - SH * tested * found.winners_curse,
+        loadings=found.loadings * np.sqrt(1 - (1 - TESTED_AVERSION) * tested)[:, None],
+    )
+    penalised = _Penalised(response.channels, problem.spend[None], grid, eased)
     budget = _with_the_returns(penalised, replace(problem, margin=found.margin, start=1.0))
     width = problem.high - problem.low
     low = np.maximum(problem.low, np.minimum(budget, 1) - NEARBY * width)
     high = np.minimum(problem.high, np.maximum(budget, 1) + NEARBY * width)
     if (width > np.maximum(FINE_WIDTH, 2 * (high - low))).any():
-        return cautious_budget(response, replace(problem, low=low, high=high))
+        return cautious_budget(response, replace(problem, low=low, high=high), tests)
     gain = penalised.weights(budget[None])[0] @ (found.gain - found.winners_curse)
     return budget if found.margin * gain > (budget - 1) @ problem.spend else problem.today
 

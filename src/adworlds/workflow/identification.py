@@ -53,7 +53,7 @@ def strategy_for(data: Dataset) -> Strategy:
     held = dict.fromkeys((each for each in graph.channels if each not in acting), idle)
     graph = replace(graph, channels=acting)
     if (controls := adjustment_set(graph) if acting else ()) is not None:
-        return Strategy(_adjusting(graph, controls), held)
+        return _with_tested(data, Strategy(_adjusting(graph, controls), held))
 
     candidates = [_adjusting(graph, _own_controls(graph, channel)) for channel in acting if not graph.looped]
     mediators = graph.in_order(graph.mediators - graph.hidden)
@@ -67,7 +67,16 @@ def strategy_for(data: Dataset) -> Strategy:
     for channel in acting:
         if channel not in identified:
             held[channel] = _why_not(graph, channel, any(channel in alone for _, alone in found))
-    return Strategy(equations, held)
+    return _with_tested(data, Strategy(equations, held))
+
+
+def _with_tested(data: Dataset, strategy: Strategy) -> Strategy:
+    """A test may show an effect for which the graph has no route. So a lone equation has every tested channel."""
+    if len(strategy.equations) > 1:
+        return strategy
+    ((outcome, inputs),) = strategy.equations.items()
+    missing = (each for each in data.channels if each in data.tested and each not in inputs)
+    return replace(strategy, equations={outcome: inputs | dict.fromkeys(missing, Timing())})
 
 
 def _adjusting(graph: CausalGraph, controls: tuple[str, ...]) -> Equations:

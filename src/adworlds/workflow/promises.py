@@ -72,5 +72,13 @@ def priced(data: Dataset, response: Uncertain, pair: Plans, margin: float, curse
         profit_low=margin * low - cost,
         profit_high=margin * high - cost,
         chance=float(stdtr(errors.dof, t)),
-        reversed_by=benchmarks(data).reversing(extra, t),
+        reversed_by=_reversed_by(data, response, pair, t * se),
     )
+
+
+def _reversed_by(data: Dataset, response: Uncertain, pair: Plans, gain: float) -> str | None:
+    """No hidden cause can bias a test, so only the untested channels' part of the gain is at risk."""
+    untested = ~np.isin(data.channels, [*data.tested])
+    pair = Plans(np.where(untested, pair.scale, 1), pair.shift * untested, pair.window)
+    extra, se = change(pair.extra(response.spend))[0], np.linalg.norm(change(response.errors(pair).loadings))
+    return benchmarks(data).reversing(extra, gain / se) if se > 0 and extra.any() else None

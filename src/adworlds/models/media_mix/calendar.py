@@ -93,14 +93,16 @@ class Calendar:
             regional | ~(means > 0), sizes[:, None], means / np.maximum(np.nanmean(means, axis=0), 1e-300)
         )
 
+    def delays(self, carryover: bool) -> tuple[int, ...]:
+        """The lags, in periods, at which a late peak is looked for."""
+        delays = set(DELAY_PERIODS)
+        if self.timeline:
+            delays = {round(each / np.diff(self.edges).mean()) for each in DELAY_DAYS} - {0} | {1, 2}
+        return tuple(each for each in sorted(delays) if carryover and each < self.layout.shape[1] / 8)
+
     def search(self, target: Array, carryover: bool, may_multiply: bool) -> Search:
         is_discrete = np.unique(target, return_counts=True)[1].max() > max(MOST_ALIKE * len(target), 1)
         states = (WHITE,) * (not is_discrete and len(target) >= ROWS_A_WAVE) + (LEVEL,) * self.wanders
-        delays: tuple[int, ...] = DELAY_PERIODS
-        if self.timeline:
-            delays = tuple(
-                sorted({round(each / np.diff(self.edges).mean()) for each in DELAY_DAYS} - {0} | {1, 2})
-            )
         place, times = self.data.settings.holidays, self.data.times
         if place and not self.timeline:
             raise InputError("holidays: these need dates; name the column that holds them")
@@ -109,6 +111,6 @@ class Calendar:
             known if self.wanders else (),
             self.edges,
             states,
-            tuple(each for each in delays if carryover and each < self.layout.shape[1] / 8),
+            self.delays(carryover),
             may_multiply and self.wanders and not is_discrete and target.min() >= 0,
         )

@@ -12,8 +12,10 @@ from adworlds import transforms
 from adworlds.arrays import Array, Indices
 from adworlds.data.columns import Column, matrix_of
 from adworlds.data.dataset import Dataset
+from adworlds.errors import NoAnswer
 from adworlds.models.covariance import by_period, independent, long_run, persistence
 from adworlds.models.fit import Inputs, RowWise, Term
+from adworlds.models.media_mix.calibration import Calibration, calibrated
 from adworlds.models.media_mix.equation import Equation
 from adworlds.models.media_mix.solver import Linearised, Point, descended
 from adworlds.models.media_mix.trend import Trend
@@ -33,7 +35,28 @@ class MediaMixFit(RowWise):
         self.target = self.units.target
         self._media = slice(len(form.channels))
         self._controls = slice(len(form.channels), len(form.channels) + len(form.controls))
+        self.calibration: Calibration | None = None
         self._adopt(self.units.solved(draft))
+
+    def with_tests(self) -> "MediaMixFit":
+        """The same model, once it has learnt from the dataset's tests too."""
+        if self.form.node != self.data.graph.outcome or self.data.tested.isdisjoint(self.form.channels):
+            return self
+        calibration = calibrated(self.units, self.solution)
+        fit = self._with(calibration.solution)
+        fit.calibration = calibration
+        return fit
+
+    @property
+    def agreement(self) -> pd.DataFrame | None:
+        return self.calibration.agreement if self.calibration else None
+
+    def _with(self, solution: Linearised) -> "MediaMixFit":
+        fit = copy(self)
+        for cached in ("found", "_baseline", "_curves", "_derivatives"):
+            vars(fit).pop(cached, None)
+        fit._adopt(solution)
+        return fit
 
     def _adopt(self, solution: Linearised) -> None:
         data, form, timeline = self.data, self.form, self.units.calendar.timeline
@@ -168,6 +191,8 @@ class MediaMixFit(RowWise):
 
     def refitted(self, rows: Indices) -> "MediaMixFit":
         """Learnt again from these rows' innovations, with the baseline's terms and variances as they are."""
+        if self.calibration:
+            raise NoAnswer("a bootstrap of rows cannot resample tests")
         solution, layout = self.solution, self.units.calendar.layout
         counts = np.zeros(layout.shape)
         np.add.at(counts, (layout.groups[rows], layout.periods[rows]), 1)
@@ -175,11 +200,7 @@ class MediaMixFit(RowWise):
             # Groups share their shocks, so whole dates are resampled, as they were for the longest group.
             counts[:] = counts[layout.seen.sum(axis=1).argmax()]
         point = Point(replace(solution.posterior, counts=counts), self.equation.parameters)
-        fit = copy(self)
-        for cached in ("found", "_baseline", "_curves", "_derivatives"):
-            vars(fit).pop(cached, None)
-        fit._adopt(descended(Linearised(point, solution.baseline), learns=False))
-        return fit
+        return self._with(descended(Linearised(point, solution.baseline), learns=False))
 
     def outcomes(self, plans: Plans) -> Array:
         if self._moves_baseline(plans):
@@ -256,7 +277,8 @@ class MediaMixFit(RowWise):
 
     def errors(self, plans: Plans) -> Errors:
         """That of the parameters, and that of having seen these rows' spend and not another draw of it."""
-        of_parameters = Errors(self.gradient(plans) @ self.solution.errors.loadings, self.solution.errors.dof)
+        own = (self.calibration or self.solution).errors
+        of_parameters = Errors(self.gradient(plans) @ own.loadings, own.dof)
         return independent([of_parameters, *self._spend_errors(self._media_moves(plans))])
 
     def _spend_errors(self, moves: Plans) -> Iterator[Errors]:
@@ -301,7 +323,7 @@ def bic(residuals: Array, parameters: float) -> float:
 def best_sized(data: Dataset, form: Form) -> MediaMixFit:
     """The fit whose groups are equal, or sized as their outcome or their spend: whichever draft has the lowest BIC."""
     if not data.settings.group:
-        return MediaMixFit(data, form)
+        return MediaMixFit(data, form).with_tests()
     measures = (
         np.ones(len(data.table)),
         np.abs(data.values(form.node)),
@@ -309,7 +331,8 @@ def best_sized(data: Dataset, form: Form) -> MediaMixFit:
     )
     means = [np.array([each.mean() for each in data.by_group(measure)]) for measure in measures]
     forms = [replace(form, sizes=tuple(mean / mean.mean())) for mean in means if mean.all()]
-    return MediaMixFit(data, min(forms, key=lambda each: MediaMixFit(data, each, draft=True).criterion))
+    best = min(forms, key=lambda each: MediaMixFit(data, each, draft=True).criterion)
+    return MediaMixFit(data, best).with_tests()
 
 
 def media_mix(data: Dataset) -> MediaMixFit:

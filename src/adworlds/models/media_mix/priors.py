@@ -41,6 +41,10 @@ PEAKS = (0.003, 0.3)
 NAMED_EVENT, ANY_EVENT, SHOCK_COST = 8.0, 15.0, 2.0
 # What a late peak, or a baseline whose parts multiply, must gain in −2 log marginal likelihood.
 DELAY_COST, LINK_COST = 2.0, 2.0
+# For a channel with tests: the chance that its curve is nearly straight, and then how its log half and slope differ.
+STRAIGHT, STRAIGHT_HALF, STRAIGHT_SLOPE = 0.4, Prior(1.7, 1), Prior(0, 0.05)
+# The chance that its history is sound, where the graph says so. If not, its effect's SD is ROOM times what they show.
+SOUND, ROOM = 0.7, 2.0
 # The search may start with every channel at one of these: memory, log half and log slope.
 STARTS = ((0.4, 0.3, 0.1), (1.2, 0.3, 0.1), (0.4, 0.0, 0.9))
 
@@ -78,6 +82,12 @@ def shape_priors(spend: Array, saturation: str, carryover: bool) -> list[Prior]:
 def delay_prior(longest: float) -> Prior:
     """For a carry-over that does peak late, in periods."""
     return Prior(0, longest / 2, 0.01, 2 * longest)
+
+
+def latent_delay(longest: float) -> Prior:
+    """For a delay that is 0 wherever this is below 0, which is about nine times in ten."""
+    sd = max(longest, 1) / 2
+    return Prior(-1.25 * sd, sd, 0, 2 * longest)
 
 
 def learnt(variances: Array, fit: Array, freedom: Array, doubt: Array | float) -> Array:

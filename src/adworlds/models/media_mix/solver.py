@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from adworlds.arrays import Array, Flags
+from adworlds.arrays import Array, Flags, Indices
 from adworlds.errors import FitError
 from adworlds.models.covariance import long_run, persistence
 from adworlds.models.media_mix import priors
@@ -83,7 +83,8 @@ class Linearised:
         products = self._white[0].T @ self._white[0]
         for white in self._white[1:]:
             products[dated:, dated:] += white.T @ white
-        factor, failed = lapack.dpotrf(products[:-1, :-1] + np.diag(self.precisions))
+        self._curvature = products[:-1, :-1] + np.diag(self.precisions)
+        factor, failed = lapack.dpotrf(self._curvature)
         if failed or not np.isfinite(products).all():
             raise FitError("the numbers are too far apart in size to fit")
         # The posterior covariance is root · rootᵀ. It is upper triangular, so its last rows are the equation's own.
@@ -123,6 +124,20 @@ class Linearised:
             each = (counts.mean(axis=0), counts.ravel())[-len(white) :]
             white = [rows * np.sqrt(count)[:, None] for rows, count in zip(white, each, strict=True)]
         return white
+
+    def given_others(self, columns: Array, places: Indices) -> tuple[Array, Array]:
+        """The information and the score of columns that take over from one channel's parameters, at these `places`
+        of the equation, with every other parameter integrated out."""
+        white = self.whitened((columns - columns.mean(axis=0)) * self.weights[:, None])
+        if self.posterior.national[places[0]]:
+            white[1][:] = 0
+        cross = np.zeros((len(self.root) + 1, columns.shape[1]))
+        for own, each in zip(self._white, white, strict=True):
+            cross[-own.shape[1] :] += own.T @ each
+        others = np.delete(np.arange(len(self.root)), self.dated + places)
+        through = np.linalg.solve(self._curvature[np.ix_(others, others)], cross[others]).T
+        information = sum(each.T @ each for each in white) - through @ cross[others]
+        return information, cross[-1] - through @ self._pull[others]
 
     @cached_property
     def step(self) -> Array:

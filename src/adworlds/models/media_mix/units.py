@@ -25,7 +25,7 @@ class Form:
     """The `node` that is explained, by a curve for each of `channels` and a line for each of `controls`.
 
     `sizes` are the relative sizes of a panel's groups. `levers` are the nodes that a plan may move, where
-    these are not just the dataset's channels.
+    these are not just the dataset's channels. The `confounded` channels are learnt from their tests alone.
     """
 
     node: str
@@ -35,13 +35,16 @@ class Form:
     carryover: bool = True
     sizes: tuple[float, ...] = ()
     levers: tuple[str, ...] = ()
+    confounded: tuple[str, ...] = ()
 
     @classmethod
     def of(
         cls, data: Dataset, node: str, inputs: Mapping[str, Timing], levers: tuple[str, ...] = ()
     ) -> "Form":
-        """A curve for each channel among the inputs that varies. Nothing carries over between unrelated rows."""
-        curved = tuple(each for each in inputs if each in data.channels and data.varies(each))
+        """A curve for each channel among the inputs that varies or has a test. Unrelated rows carry nothing over."""
+        curved = tuple(
+            each for each in inputs if each in data.tested or (each in data.channels and data.varies(each))
+        )
         controls = data.columns((each for each in inputs if each not in curved), inputs)
         return cls(node, curved, tuple(controls), carryover=data.in_time, levers=levers)
 
@@ -91,7 +94,7 @@ class Units:
         if np.ptp(self.target[layout.learnt]) == 0:
             raise FitError("the outcome never varies")
         spend, target = self.spent / self.spend_sizes, self.target / self.sizes[:, 0]
-        self.spend = np.where(spend.any(axis=0), np.abs(spend).mean(axis=0), 1)
+        self.spend = np.array([np.abs(own).mean() or self._tried(at) for at, own in enumerate(spend.T)])
         self.outcome = data.within_groups(target).std() or np.abs(target).mean()
         spend = spend / self.spend
 
@@ -109,6 +112,12 @@ class Units:
             prior=np.reshape(beliefs, (-1, 4)).T,
             in_time=form.carryover or bool(data.settings.date),
         )
+
+    def _tried(self, channel: int) -> float:
+        """The unit of a channel that the table never uses: what a row of its tests spent."""
+        tests = (each for each in self.data.experiments if each.channel == self.form.channels[channel])
+        spends = (sum(each.spends(self.data)) / self.spend_sizes[:, channel] for each in tests)
+        return max((float(each.max()) for each in spends), default=0) or 1
 
     def linear(self, controls: Array, sizes: Array) -> Array:
         # A control may be a rate, such as price, or an amount that grows with the group, such as visits.
