@@ -20,7 +20,7 @@ NAMES = {
     if name != "KINDS"
 }
 METHODS = {
-    "World": "changed simulate",
+    "World": "changed simulate experiment",
     "Report": "figure",
     "Analysis": "figure",
     "Drawing": "save",

@@ -131,6 +131,17 @@ class WorldResponse:
         later = self._tail_today.sum() / len(self._tail_today) if plans.window else 0
         return (found - later) / clock.periods
 
+    def lifts(self, channel: str, spend: Array) -> Array:
+        """The change in the mean outcome if the channel spends this in each row: series × periods.
+
+        The periods go on past the table's until the carry-over has died out.
+        """
+        clock, today = self.evaluator.clock, {name: self.today[name] for name in self.channels}
+        moved = np.broadcast_to(today[channel], self.shape).astype(float)
+        moved[:, clock.rows] = spend.reshape(-1, clock.periods)
+        change = self._spending(today | {channel: moved}) - self._spending(today)
+        return np.broadcast_to(change, self.shape)[:, clock.warmup :]
+
     def exposure(self, channel: str) -> tuple[Array, Array]:
         """The channel's adstock and its weights, as the first equation on a path to the outcome has it."""
         for node in self.mechanism.graph.in_order({*self.mechanism.needed, self.outcome} - {*self.channels}):
@@ -153,7 +164,6 @@ class WorldResponse:
         return self._outcome(Plans.scaling(np.ones(len(self.channels))))[..., clock.rows.stop :].sum(axis=-1)
 
     def _outcome(self, plans: Plans) -> Array:
-        """The mean outcome when the channels are set, and the rest respond."""
         clock, window = self.evaluator.clock, plans.window
         if window and window.rows is None and clock.length == clock.periods:
             window = None
@@ -161,6 +171,10 @@ class WorldResponse:
         spend = {
             channel: self.evaluator.spend(channel, scale, shift, window) for channel, scale, shift in columns
         }
+        return self._spending(spend)
+
+    def _spending(self, spend: Values) -> Array:
+        """The mean outcome when the channels are set, and the rest respond."""
         moved = (name for name in spend if spend[name] is not self.today[name])
         stale = set().union(*(self.mechanism.follows[name] for name in moved))
         kept = {node: value for node, value in self.today.items() if node not in stale}

@@ -1,6 +1,6 @@
 """A world: equations whose truth is known."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from adworlds.data.dataset import Dataset
 from adworlds.errors import within
 from adworlds.files.bundled import locate
 from adworlds.files.documents import read_document
@@ -17,6 +18,7 @@ from adworlds.response.plans import WHOLE_TABLE, Window
 from adworlds.world.analyst import graph_file_of, revealed
 from adworlds.world.clock import Clock
 from adworlds.world.evaluation import Evaluator
+from adworlds.world.experiments import GAP_NOISE, Treatment, measure
 from adworlds.world.expressions import depends_on_time
 from adworlds.world.file import WorldSettings, mechanism_of, read_world
 from adworlds.world.noise import Mirrored, Noise
@@ -154,6 +156,60 @@ class World:
         """
         world = self if periods is None else self.changed(periods=periods)
         return world.samples(Noise(seed, [replicate]))[0]
+
+    def experiment(
+        self,
+        channel: str,
+        change: float,
+        start: Any,
+        end: Any,
+        cool_down: int = 0,
+        groups: Collection[str] | None = None,
+        by_period: bool = False,
+        noise: float = GAP_NOISE,
+        seed: int = 0,
+        replicate: int = 0,
+    ) -> pd.DataFrame:
+        """Run a lift test on the data set that `simulate` gives for this seed, whose spend is the control.
+
+        Parameters
+        ----------
+        channel : str
+        change : float
+            Below 0, the share of each period's spend that is cut: -1 is a pause. Above 0, the share of today's
+            spend that is added to each period.
+        start, end : date or int
+            The first and last period in which spend is moved: dates of the table, or numbers from 1 if it has none.
+        cool_down : int
+            How many more periods are measured. Any lift after those is missed.
+        groups : list of str, optional
+            The treated groups of a panel. By default, all.
+        by_period : bool
+            Give a reading for each period, in place of their total.
+        noise : float
+            The SD of one period's measured lift, as a share of the mean outcome a period, over all groups.
+            Periods are independent, so a total over n of them has √n times that.
+        seed, replicate : int
+            As in `simulate`. They also set the noise.
+
+        Returns
+        -------
+        DataFrame
+            An experiments table, as `analyze` takes, with the `true_lift` beside the measured `lift`.
+
+        Examples
+        --------
+        >>> world = adworlds.load_world("hidden_demand")
+        >>> test = world.experiment("spend", -1, "2024-10-07", "2024-10-28")
+        >>> (test["true_lift"] / test["spend_change"]).round(2).tolist()
+        [0.8]
+        """
+        data = Dataset.of(self.simulate(seed, replicate=replicate), self.graph_file)
+        rows = data.rows_in(start, end, groups)
+        periods = np.unique(data.periods if rows is None else data.periods[rows])
+        codes = () if groups is None else tuple(np.unique(data.groups[rows]).tolist())
+        treatment = Treatment(channel, change, int(periods[0]), len(periods), cool_down, codes)
+        return measure(self.response(seed, [replicate]), data, treatment, noise, by_period).table(data)
 
     def samples(self, noise: Noise) -> list[pd.DataFrame]:
         """One data set for each of the noise's replicates, simulated together."""
