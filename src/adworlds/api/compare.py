@@ -22,7 +22,7 @@ from adworlds.study.workers import Workers
 from adworlds.world.world import World, load_world
 
 DEFAULT_MODELS = ("linear", "glm", "xgboost", "media_mix")
-DEFAULT_READINGS = tuple(name for name in READINGS if name != "cautious")
+DEFAULT_READINGS = tuple(name for name in READINGS if name not in ("cautious", "shap_calibrated"))
 _RECORD = ["effects", "fit", "curves", "regret"]
 _FIGURES = ["dags", "regret_by_problem", "estimates", "fit_against_error", "pdp", "ale", "ice"]
 _SUMMARY_KEYS = "world channel estimand features model reading kind"

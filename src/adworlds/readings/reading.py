@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from adworlds.arrays import Array
+from adworlds.readings.calibration import calibrated
 from adworlds.readings.smoothing import line, smooth
 from adworlds.readings.threshold import flattening, seen_range, zero_crossing
 from adworlds.readings.view import View
@@ -94,6 +95,7 @@ READINGS = {
     "pdp": Reading(lambda view, kind: _traced(view, "pdp")),
     "ale": Reading(lambda view, kind: _traced(view, "ale")),
     "shap_slope": Reading(lambda view, kind: view.summed(view.dependence(kind)), kind=ANY_KIND),
+    "shap_calibrated": Reading(calibrated, kind=ANY_KIND),
     "shap_zero_spend": Reading(_mean_over_spend, kind="zero_spend"),
     # It gives each channel a level of its own, and no way to trade one against another in `fixed`.
     "shap_threshold": Reading(rule=_up_to_flat, problems=("free",), kind=ANY_KIND),
