@@ -11,7 +11,7 @@ import pandas as pd
 from adworlds.articles.cases import CASES
 from adworlds.errors import InputError, unknown
 from adworlds.files.output import write_table
-from adworlds.report.figures import curves, dag, effects, families, regret
+from adworlds.report.figures import curves, dag, effects, experiments, families, regret
 from adworlds.report.style import Drawing, Published, styled
 from adworlds.study.file import Study
 from adworlds.study.run import Results
@@ -21,7 +21,7 @@ from adworlds.study.workers import Workers
 @dataclass(frozen=True)
 class FigureEntry:
     """`draw` gives one drawing, or several by name. It `needs` these of a study: things that it records,
-    its case, "sweep", and "worlds", "random_worlds" or "rough"."""
+    its case, "sweep", "tests", and "worlds", "random_worlds" or "rough"."""
 
     draw: Callable[[Results], Drawing | dict[str, Drawing]]
     needs: tuple[str, ...]
@@ -47,6 +47,7 @@ FIGURES = {
     "safety": FigureEntry(regret.safety, ("random_worlds", "regret")),
     "decomposition": FigureEntry(regret.decomposition, ("random_worlds", "effects")),
     "families": FigureEntry(families.families, ("rough", "effects", "regret")),
+    "experiments": FigureEntry(experiments.experiments, ("tests", "regret")),
     **{case: FigureEntry(_of_case, (case,)) for case in CASES if case != "claims"},
 }
 
@@ -56,7 +57,7 @@ def figures_of(study: Study) -> list[str]:
     settings = study.settings
     if settings.figures is None:
         effect = "sweep" if settings.sweep else "estimates" if len(study.scenarios) == 1 else "heat_map"
-        usual = (effect, "fit_against_error", "pdp", "regret", "families", settings.case)
+        usual = (effect, "fit_against_error", "pdp", "regret", "families", "experiments", settings.case)
         return [name for name in usual if name in FIGURES and not _lacking(study, name)]
     for name in settings.figures:
         check_figure(study, name)
@@ -73,8 +74,10 @@ def check_figure(study: Study, name: str) -> None:
 def _lacking(study: Study, name: str) -> list[str]:
     settings = study.settings
     has = {settings.case, *(settings.record if study.arms else ())}
-    has |= {key for key in ("worlds", "random_worlds", "rough", "sweep") if getattr(settings, key)}
-    if settings.rough and not {"rough", settings.case} & {*FIGURES[name].needs}:
+    has |= {key for key in ("worlds", "random_worlds", "rough", "sweep", "tests") if getattr(settings, key)}
+    if settings.tests and name != "dags" and not {"tests", settings.case} & {*FIGURES[name].needs}:
+        return ["no `tests`"]
+    if settings.rough and not {"rough", "tests", settings.case} & {*FIGURES[name].needs}:
         return ["other worlds than rough ones"]
     return [need for need in FIGURES[name].needs if need not in has]
 

@@ -32,6 +32,7 @@ READINGS = {
     "pdp": "PDP",
     "ale": "ALE",
     "shap_slope": "SHAP slope",
+    "shap_calibrated": "Rescaled SHAP slope",
     "shap_zero_spend": "SHAP from zero",
     "shap_threshold": "SHAP threshold",
     "shap_importance": "SHAP importance",
@@ -39,6 +40,13 @@ READINGS = {
     "cautious": "Cautious",
     "keep_budget": "Keep today's budget",
     "equal_split": "Split equally",
+}
+TESTS = {
+    "none": "no test",
+    "planned": "one planned test",
+    "random": "one random test",
+    "largest": "largest channel paused",
+    "each_channel": "a test a channel",
 }
 KINDS = {
     "tree_path": "Tree path",

@@ -80,10 +80,11 @@ def _recorded(
     done: dict[object, list[Row]] = {}
     for arm in arms:
         data = replicate.dataset(arm.features)
-        if (same := (data.features, arm.model, arm.readings, arm.bootstrap)) not in done:
+        if (same := (data.features, arm.model, arm.readings, arm.bootstrap, arm.tests)) not in done:
             trial = Trial(replicate, arm, data)
             done[same] = [{"probe": name} | row for name in probes for row in probes[name].record(trial)]
         labels = {"replicate": index, "features": arm.features, "model": arm.model}
+        labels |= {"tests": arm.tests} if arm.tests else {}
         rows += [labels | row for row in done[same]]
     if isinstance(regret := probes.get("regret"), Regret):
         rows += [{"replicate": index, "probe": "regret"} | row for row in regret.yardsticks(replicate)]

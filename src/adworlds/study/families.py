@@ -1,10 +1,8 @@
 """Summaries of rough worlds, by family and over all. Each world is one independent draw, so MCSEs are over worlds."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
-from adworlds.study.measures import counts, grouped, means, ratio, scored, summary
+from adworlds.study.measures import counts, grouped, means, ratio, scored, summary, with_measures
 from adworlds.study.probes.probe import METHOD, Tables
 from adworlds.study.probes.regret import KEEP, RIVALS, regret_table
 from adworlds.study.settings import TOLD
@@ -51,7 +49,7 @@ def _regret(budgets: pd.DataFrame) -> pd.DataFrame:
     told = regret_of(budgets["features"] == TOLD, ["model", "reading", "kind"])
     paired = budgets.assign(told=told, keeping=regret_of(budgets["reading"] == KEEP, []))
     unused = [name + ending for name in RIVALS for ending in ("", "_mcse")]
-    return _with(regret_table(budgets, ["family"]).drop(columns=unused), paired, ratios)
+    return with_measures(regret_table(budgets, ["family"]).drop(columns=unused), paired, _KEYS, ratios)
 
 
 def _promises(budgets: pd.DataFrame) -> pd.DataFrame:
@@ -65,13 +63,6 @@ def _promises(budgets: pd.DataFrame) -> pd.DataFrame:
     table = summary(
         rows, _KEYS, ["promised_pct", "real_pct", "says_very_likely", "very_likely_right", "says_keep"]
     )
-    return _with(table, rows, lambda each: ratio("promised_over_real", each["promised"], each["real_pct"]))
-
-
-def _with(
-    table: pd.DataFrame, rows: pd.DataFrame, measure: Callable[[pd.DataFrame], dict[str, float]]
-) -> pd.DataFrame:
-    """The table with more measures of each method's rows, before its counts."""
-    more = [dict(zip(_KEYS, key, strict=True)) | measure(each) for key, each in grouped(rows, _KEYS)]
-    table, last = table.merge(pd.DataFrame(more), on=_KEYS), ["replicates", "failed", "failure"]
-    return table[[*table.columns.drop(last), *last]]
+    return with_measures(
+        table, rows, _KEYS, lambda each: ratio("promised_over_real", each["promised"], each["real_pct"])
+    )

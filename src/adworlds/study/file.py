@@ -15,7 +15,7 @@ from adworlds.study.own import Own
 from adworlds.study.probes.probe import ProbeOptions
 from adworlds.study.probes.registry import PROBES
 from adworlds.study.random_worlds import random_world
-from adworlds.study.settings import StudySettings, check_size, read_study
+from adworlds.study.settings import HIDDEN_DEMAND, StudySettings, check_size, read_study
 from adworlds.world.file import CHANGEABLE, WorldSettings
 from adworlds.world.world import World
 
@@ -79,7 +79,9 @@ def study_of(
     arms, added = (arms_of(groups, settings, own, quick) for groups in (settings.methods, more))
     if settings.random_worlds:
         count = settings.capped(settings.random_worlds, quick)
-        drawn = [random_world(settings.seed, at, settings.rough) for at in range(count)]
+        drawn = [
+            random_world(settings.seed, at, settings.rough, settings.hidden_demand) for at in range(count)
+        ]
         scenarios = [
             Scenario(each.world, {"world": each.world.name, **each.traits}, each.seed) for each in drawn
         ]
@@ -99,6 +101,10 @@ def _check(settings: StudySettings, worlds: list[World]) -> None:
         raise InputError("`rough` needs `random_worlds`")
     if settings.rough and not {*settings.record} <= {"effects", "regret"}:
         raise InputError("record: a study of rough worlds records only effects and regret")
+    if settings.tests and not {*settings.record} <= {"effects", "regret"}:
+        raise InputError("record: a study with `tests` records only effects and regret")
+    if settings.hidden_demand != HIDDEN_DEMAND and (settings.rough or not settings.random_worlds):
+        raise InputError("`hidden_demand` needs `random_worlds` that are not rough")
     if not (settings.case or settings.figures) and not settings.methods:
         raise InputError("the key 'methods' is required")
     if settings.methods and not (worlds or settings.random_worlds):

@@ -46,7 +46,15 @@ def _described(thing: object) -> object:
             # Notes and failures quote the path.
             return str(thing.path), thing.settings.model_dump(mode="json", exclude=_DRESS)
         case Arm():
-            return thing.features, thing.model, thing.readings, thing.bootstrap, thing.code
+            return (
+                thing.features,
+                thing.model,
+                thing.readings,
+                thing.bootstrap,
+                thing.code,
+                thing.tests,
+                thing.noise,
+            )
         case ProbeOptions():
             return asdict(thing)
         case pd.DataFrame() | pd.Series():

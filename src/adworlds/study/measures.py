@@ -3,7 +3,7 @@
 The formulas are those of R's rsimsum. Failed fits are counted; the measures are over the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,18 @@ def summary(
 ) -> pd.DataFrame:
     """`means` beside `counts`, with the keys as columns."""
     return means(table, keys, columns, clusters).join(counts(table, keys)).reset_index()
+
+
+def with_measures(
+    table: pd.DataFrame,
+    rows: pd.DataFrame,
+    keys: list[str],
+    measure: Callable[[pd.DataFrame], dict[str, float]],
+) -> pd.DataFrame:
+    """A `summary` with more measures of each group's rows, before its counts."""
+    more = [dict(zip(keys, key, strict=True)) | measure(each) for key, each in grouped(rows, keys)]
+    table, last = table.merge(pd.DataFrame(more), on=keys), ["replicates", "failed", "failure"]
+    return table[[*table.columns.drop(last), *last]]
 
 
 def mean_estimates(estimates: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """A method is a feature set, a model and a reading. Here is every model and reading, by name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import product
 
 from adworlds import workflow
 from adworlds.errors import InputError, unknown
@@ -12,8 +13,9 @@ from adworlds.models.fit import Model
 from adworlds.readings import reading
 from adworlds.readings.reading import Reading
 from adworlds.shapley.kinds import KINDS
+from adworlds.study.lift_tests import DESIGNS
 from adworlds.study.own import Own
-from adworlds.study.settings import TOLD, TRUTH, MethodGroup, StudySettings
+from adworlds.study.settings import NO_TESTS, TOLD, TRUTH, MethodGroup, StudySettings
 
 # Name to module. A module is imported only when its model is used; it defines a `Model` of that name.
 MODELS = {
@@ -42,6 +44,7 @@ class Arm:
     """The methods that share one fit. Each reading has its kind of Shapley value, if it reads one.
 
     `code` is the hash of any code of the user's among them, or None if that code cannot be known.
+    In a study with lift tests, `tests` names their design, and `noise` is that of their readings.
     """
 
     features: str
@@ -52,6 +55,8 @@ class Arm:
     bootstrap: int | None
     known: Mapping[str, Reading]
     code: str | None
+    tests: str | None = None
+    noise: float | None = None
 
     def kinds_for(self, reading: str) -> list[str | None]:
         return [kind for name, kind in self.readings if name == reading]
@@ -62,19 +67,21 @@ def model_named(name: str) -> Model:
 
 
 def arms_of(groups: Sequence[MethodGroup], settings: StudySettings, own: Own, quick: bool) -> list[Arm]:
-    """One arm for each feature set and model that the groups cross."""
-    arms: dict[tuple[str, str], Arm] = {}
+    """One arm for each feature set, model and design of tests that the groups cross."""
+    arms: dict[tuple[str, str, str], Arm] = {}
     for group in groups:
         _check_names(group, own, settings.rough)
         known = {name: (READINGS | own.readings.own)[name] for name in group.readings}
         readings = tuple((name, kind) for name in group.readings for kind in known[name].kinds(group.kinds))
         count = settings.replicates_of(group, quick)
-        for features, model in group.pairs():
-            if (features, model) in arms:
-                raise InputError(f"model {model!r} is listed twice with features {features!r}")
+        for (features, model), tests in product(group.pairs(), group.tests):
+            if (features, model, tests) in arms:
+                also = f" and tests {tests!r}" * settings.tests
+                raise InputError(f"model {model!r} is listed twice with features {features!r}{also}")
             code = own.code if model in own.models.own or known.keys() & own.readings.own else ""
-            arms[features, model] = Arm(
-                features, model, _fitter(model, own), readings, count, group.bootstrap, known, code
+            arm = Arm(features, model, _fitter(model, own), readings, count, group.bootstrap, known, code)
+            arms[features, model, tests] = (
+                replace(arm, tests=tests, noise=settings.test_noise) if settings.tests else arm
             )
     return list(arms.values())
 
@@ -82,14 +89,16 @@ def arms_of(groups: Sequence[MethodGroup], settings: StudySettings, own: Own, qu
 def added_groups(groups: Sequence[MethodGroup], own: Own) -> list[MethodGroup]:
     """What the caller chose and a study's groups lack.
 
-    A new model is read as the first group's are, with every feature set. A new reading is also given to the
-    study's own models: those that were chosen, or all if none was.
+    A new model is read as the first group's are, with every feature set and design of tests. A new reading is also
+    given to the study's own models: those that were chosen, or all if none was.
     """
     chosen, first = own.models.names(), groups[0]
     readings = list(dict.fromkeys([DIRECT, *own.readings.names(first.readings)]))
     new_models = [name for name in chosen if not any(name in group.models for group in groups)]
     features = [name for name in FEATURE_SETS if any(name in group.features for group in groups)]
-    added = [first.model_copy(update={"models": new_models, "features": features, "readings": readings})]
+    tests = list(dict.fromkeys(name for group in groups for name in group.tests))
+    crossed = {"models": new_models, "features": features, "readings": readings, "tests": tests}
+    added = [first.model_copy(update=crossed)]
     placed = {name for group in groups for name in group.readings} & own.readings.own.keys()
     for group in groups:
         models = [name for name in group.models if name in chosen or not chosen]
@@ -104,6 +113,7 @@ def _check_names(group: MethodGroup, own: Own, rough: bool) -> None:
         ("model", group.models, [*MODELS, TRUTH, *own.models.own]),
         ("reading", group.readings, [*READINGS, *own.readings.own]),
         ("kind", group.kinds, list(KINDS)),
+        ("design of tests", group.tests, [NO_TESTS, *DESIGNS]),
     ):
         for name in names:
             if name not in known:

@@ -44,8 +44,8 @@ def published_estimates(study: Study, added: pd.DataFrame) -> pd.DataFrame | Non
 
 def beside(estimates: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """Both, without the rows that `added` repeats, such as the yardsticks."""
+    keys = ["probe", *METHOD, *added.columns.intersection(["tests"])]
     ours, theirs = (
-        pd.MultiIndex.from_frame(each[["probe", *METHOD]].astype(object).fillna(""))
-        for each in (estimates, added)
+        pd.MultiIndex.from_frame(each[keys].astype(object).fillna("")) for each in (estimates, added)
     )
     return pd.concat([estimates, added[~theirs.isin(ours.unique())]], ignore_index=True)

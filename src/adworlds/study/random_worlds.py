@@ -11,6 +11,7 @@ from adworlds.arrays import Array
 from adworlds.files.documents import validated
 from adworlds.study.random_channels import Channel, draw_channels
 from adworlds.study.rough.worlds import rough_world
+from adworlds.study.settings import HIDDEN_DEMAND
 from adworlds.world.file import WorldSettings
 from adworlds.world.noise import hashed
 from adworlds.world.world import World
@@ -55,7 +56,9 @@ class RandomWorld:
         return yaml.safe_dump(document, sort_keys=False, width=100)
 
 
-def random_world(seed: int, index: int, rough: bool = False) -> RandomWorld:
+def random_world(
+    seed: int, index: int, rough: bool = False, hidden_demand: float = HIDDEN_DEMAND
+) -> RandomWorld:
     """Draw one of the random worlds that a study with this seed uses.
 
     Parameters
@@ -67,6 +70,8 @@ def random_world(seed: int, index: int, rough: bool = False) -> RandomWorld:
     rough : bool
         Draw a world with the faults of real tables: holidays, growth, a shock, spend that follows sales, outliers,
         late carry-over or a panel. Its `traits["family"]` says which.
+    hidden_demand : float
+        The chance that a hidden demand drives spend and sales, unless `rough`.
 
     Returns
     -------
@@ -80,12 +85,14 @@ def random_world(seed: int, index: int, rough: bool = False) -> RandomWorld:
     'growth'
     """
     rng = np.random.default_rng(list(hashed("rough world" if rough else "random world", seed, index)))
-    document, traits = (rough_world if rough else _tidy_world)(rng, index)
+    document, traits = rough_world(rng, index) if rough else _tidy_world(rng, index, hidden_demand)
     path = Path(f"{'rough' if rough else 'random'}_{seed}_{index:04}.yaml")
     return RandomWorld(World(path, validated(WorldSettings, document)), traits, int(rng.integers(2**31)))
 
 
-def _tidy_world(rng: np.random.Generator, index: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def _tidy_world(
+    rng: np.random.Generator, index: int, hidden_demand: float
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """A world file's keys, and its traits."""
     noise, distance = list(NOISES)[index % 2], list(DISTANCES)[index // 2 % 3]
     traits: dict[str, Any] = {
@@ -95,7 +102,7 @@ def _tidy_world(rng: np.random.Generator, index: int) -> tuple[dict[str, Any], d
         "form": str(rng.choice(OTHER_FORMS)) if rng.random() < 1 / 3 else "media_mix",
         # Shares of the variance of log spend, of the mediated channels' effect, and of one channel's effect.
         "confounding": _sometimes(rng, 1 / 2, 0.1, 0.55),
-        "hidden_confounding": _sometimes(rng, 1 / 5, 0.1, 0.35),
+        "hidden_confounding": _sometimes(rng, hidden_demand, 0.1, 0.35),
         "mediation": _sometimes(rng, 1 / 2, 0.3, 0.8),
         "synergy": _sometimes(rng, 1 / 2, 0.2, 0.6),
     }

@@ -7,6 +7,7 @@ import pandas as pd
 from adworlds.study.estimates import estimates_of
 from adworlds.study.families import family_tables
 from adworlds.study.file import Study
+from adworlds.study.lift_tables import tested_tables
 from adworlds.study.measures import NO_ANSWER
 from adworlds.study.pooling import pooled_tables
 from adworlds.study.probes.probe import Tables
@@ -32,8 +33,7 @@ def run_study(study: Study, workers: Workers) -> Results:
     notes: list[str] = []
     if study.arms:
         estimates, notes = _estimates(study, workers)
-        pooled = family_tables if settings.rough else pooled_tables
-        tables = pooled(estimates) if settings.random_worlds else _tables(study, estimates)
+        tables = _tables(study, estimates)
         if not tables:
             notes.append(f"{study.name}: no table was made, since its methods give nothing that it records")
         reasons = estimates["failure"].dropna().astype(str)
@@ -64,6 +64,10 @@ def _estimates(study: Study, workers: Workers) -> tuple[pd.DataFrame, list[str]]
 
 def _tables(study: Study, estimates: pd.DataFrame) -> Tables:
     scenario = list(study.scenarios[0].labels)
+    if study.settings.tests:
+        return tested_tables(estimates, scenario)
+    if study.settings.random_worlds:
+        return family_tables(estimates) if study.settings.rough else pooled_tables(estimates)
     tables: Tables = {}
     for name in study.settings.record:
         if len(rows := estimates[estimates["probe"] == name]):

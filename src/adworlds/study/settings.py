@@ -13,6 +13,7 @@ from adworlds.files.documents import Schema, at_most, read_document, validated
 from adworlds.files.settings import Names, listed
 from adworlds.graph.features import FEATURE_SETS
 from adworlds.response.estimands import ESTIMANDS
+from adworlds.world.experiments import GAP_NOISE
 from adworlds.world.file import read_world
 from adworlds.world.world import World
 
@@ -28,18 +29,23 @@ TRUTH = "truth"
 FROM_GRAPH = ("graph", "recommended")
 # The causal features of a rough world, with its true baseline among them.
 TOLD = "told_baseline"
+# A method gets no lift test, or those of a design in `lift_tests`.
+NO_TESTS, PLANNED = "none", "planned"
+# The share of random worlds in which a hidden demand drives spend and sales.
+HIDDEN_DEMAND = 1 / 5
 
 Replicates = Annotated[int, Field(ge=1), at_most(MAX_REPLICATES)]
 Values = Annotated[list[float], BeforeValidator(listed), Field(min_length=1)]
 
 
 class MethodGroup(Schema):
-    """Every feature set, crossed with every model, read in every way."""
+    """Every feature set, crossed with every model and every design of tests, read in every way."""
 
     models: Annotated[Names, Field(min_length=1)]
     features: Annotated[Names, Field(min_length=1)] = Field(default=list(FEATURE_SETS))
     readings: Annotated[Names, Field(min_length=1)] = Field(default=["marginal_effect"])
     kinds: Annotated[Names, Field(min_length=1)] = Field(default=["interventional"])
+    tests: Annotated[Names, Field(min_length=1)] = Field(default=[NO_TESTS])
     replicates: Replicates | None = None
     bootstrap: Annotated[int, Field(ge=2), at_most(MAX_BOOTSTRAP)] | None = None
 
@@ -60,6 +66,8 @@ class StudySettings(Schema):
     worlds: Names = Field(default_factory=list)
     random_worlds: Annotated[int, Field(ge=1), at_most(MAX_SCENARIOS)] | None = None
     rough: bool = False
+    hidden_demand: Annotated[float, Field(ge=0, le=1)] = HIDDEN_DEMAND
+    test_noise: Annotated[float, Field(gt=0, le=10)] = GAP_NOISE
     methods: list[MethodGroup] = Field(default_factory=list)
     record: Annotated[Names, Field(min_length=1)] = Field(default=["effects"])
     estimands: Annotated[Names, Field(min_length=1)] = Field(default=list(ESTIMANDS))
@@ -77,6 +85,11 @@ class StudySettings(Schema):
     def crossed(self) -> dict[str, list[float]]:
         """The sweep's part that makes scenarios. All its steps are read from the same fits."""
         return {name: values for name, values in self.sweep.items() if name != "step"}
+
+    @property
+    def tests(self) -> bool:
+        """Whether any method gets a lift test."""
+        return any(group.tests != [NO_TESTS] for group in self.methods)
 
     def capped(self, count: int, quick: bool) -> int:
         return min(count, self.quick) if quick else count
@@ -112,7 +125,10 @@ def check_size(settings: StudySettings, worlds: list[World], quick: bool = False
     # Of each world.
     scenarios = math.prod(map(len, settings.crossed.values()))
     fits = scenarios * sum(
-        len(group.pairs()) * settings.replicates_of(group, quick) * (1 + (group.bootstrap or 0))
+        len(group.pairs())
+        * len(group.tests)
+        * settings.replicates_of(group, quick)
+        * (1 + (group.bootstrap or 0))
         for group in settings.methods
     )
     all_fits = fits * (len(worlds) or settings.capped(settings.random_worlds or 0, quick))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -17,11 +17,13 @@ from adworlds.models.fit import Inputs
 from adworlds.models.rank import inestimable
 from adworlds.readings.view import TrueView, View, view_of
 from adworlds.response.plans import Response
+from adworlds.study.lift_tests import LiftTests, Tester
 from adworlds.study.measures import NO_ANSWER
 from adworlds.study.methods import NO_PANELS, Arm
 from adworlds.study.rough.worlds import BASELINE
-from adworlds.study.settings import TOLD
+from adworlds.study.settings import NO_TESTS, TOLD
 from adworlds.world.noise import Noise, hashed
+from adworlds.world.simulation import WorldResponse
 from adworlds.world.world import World
 
 Row = dict[str, Any]
@@ -35,6 +37,7 @@ class Replicate:
     seed: int
     index: int
     table: pd.DataFrame
+    _testers: dict[float, Tester] = field(default_factory=dict, init=False)
 
     @staticmethod
     def drawn(world: World, seed: int, index: int) -> "Replicate":
@@ -55,9 +58,16 @@ class Replicate:
         return replace(self._dataset, features=_features(self.world, features), seed=self.seed_for("model"))
 
     @cached_property
-    def truth(self) -> Response:
+    def truth(self) -> WorldResponse:
         """The true response on these very rows."""
         return self.world.response(self.seed, [self.index])
+
+    def tested(self, design: str, noise: float) -> LiftTests:
+        """The tests of this design. Every method gets the same ones, with the same results."""
+        if noise not in self._testers:
+            seed = self.seed_for("random test")
+            self._testers[noise] = Tester(self.dataset("causal"), self.truth, noise, seed)
+        return self._testers[noise].run(design)
 
     @cached_property
     def _dataset(self) -> Dataset:
@@ -70,8 +80,19 @@ def _features(world: World, name: str) -> Features:
 
 
 class Trial:
+    """`data` gains the arm's lift tests, whose price is in `ledger`. Tests that cannot be run fail the trial."""
+
     def __init__(self, replicate: Replicate, arm: Arm, data: Dataset) -> None:
         self.replicate, self.arm, self.data = replicate, arm, data
+        self.ledger: dict[str, float] = {}
+        self._fault: Exception | None = None
+        if arm.tests and arm.noise and arm.tests != NO_TESTS:
+            try:
+                tested = replicate.tested(arm.tests, arm.noise)
+                self.data, self.ledger = replace(data, experiments=tested.experiments), tested.ledger
+            except Exception as error:
+                self._fault = error
+        self.tested = {each.channel for each in self.data.experiments}
 
     @cached_property
     def _fit_or_error(self) -> Response | Exception:
@@ -92,6 +113,8 @@ class Trial:
     @cached_property
     def view(self) -> View:
         replicate, model, resamples = self.replicate, self.arm.fitter, self.arm.bootstrap
+        if self._fault:
+            raise self._fault
         if model is None:
             return TrueView(replicate.world, self.data, replicate.seed, replicate.index)
         refits = Bootstrapped(self.fit, model, self.data, resamples) if resamples else None
@@ -99,7 +122,8 @@ class Trial:
 
     @cached_property
     def inestimable(self) -> dict[str, str]:
-        return inestimable(Inputs.of(self.data)) if self.arm.fitter else {}
+        found = inestimable(Inputs.of(self.data)) if self.arm.fitter else {}
+        return {channel: reason for channel, reason in found.items() if channel not in self.tested}
 
     def filling(self, rows: list[Row]) -> AbstractContextManager[None]:
         return filling(rows, self.inestimable)

@@ -43,6 +43,8 @@ class EffectErrors(Probe):
         for reading, kind in trial.arm.readings:
             if read := trial.arm.known[reading].response:
                 rows = [target | {"reading": reading, "kind": kind} for target in targets]
+                if trial.arm.tests:
+                    fill(rows, tested=[row["channel"] in trial.tested for row in rows])
                 with trial.filling(rows):
                     fill(rows, **asdict(effects(trial.view.read(read, kind), self.wanted, self.world.today)))
                 yield from rows

@@ -86,7 +86,7 @@ class Regret(Probe):
                 row: Row = {"problem": name, "reading": reading, "kind": kind, "answers": answers}
                 if answers:
                     with trial.filling([row]):
-                        row |= self._advice(trial, name, reading, kind)
+                        row |= self._advice(trial, name, reading, kind) | trial.ledger
                     row["answers"] = not row.get("failure", "").startswith(NO_ANSWER)
                 yield row
 
