@@ -85,7 +85,10 @@ def test_the_measures_of_three_worlds_of_which_one_failed():
     tables = tables_of(
         pd.concat(parts, ignore_index=True).assign(**same, hidden_confounding=0.2), ["hidden_confounding"]
     )
-    regret, value = tables["regret"].iloc[1], tables["value"].set_index("tests")
+    regret, value = (
+        tables["regret"].iloc[1],
+        tables["value"].query("worlds == 'hidden demand'").set_index("tests"),
+    )
     expected = {
         "regret_pct": 3,
         "against_first": -4,

@@ -1,11 +1,10 @@
 """Summaries of a study whose methods get lift tests. Every difference is paired, on the same data sets."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from adworlds.study.measures import counts, grouped, means, ratio, scored, summary, with_measures
+from adworlds.study.pooling import EVERY_WORLD
 from adworlds.study.probes.probe import METHOD, Tables
 from adworlds.study.probes.regret import HARM, KEEP
 from adworlds.study.settings import NO_TESTS, PLANNED
@@ -64,8 +63,9 @@ def _regret(budgets: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
     }
     rows = budgets.assign(**measures, keeping=_rival(budgets, "estimate", budgets["reading"] == KEEP, groups))
     keys = [*groups, "problem", *TESTED]
-    return _summary(
-        rows, keys, list(measures), lambda each: ratio("over_keeping", each["estimate"], each["keeping"])
+    table = summary(rows, keys, list(measures))
+    return with_measures(
+        table, rows, keys, lambda each: ratio("over_keeping", each["estimate"], each["keeping"])
     )
 
 
@@ -81,18 +81,16 @@ def _value(budgets: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
     """
     realised = (_untested(budgets, groups) - budgets["estimate"]) * budgets["left"]
     rows = budgets.assign(realised_value=realised, realised_net=realised - budgets["true_cost"])
-    planned = _rival(rows, "realised_net", rows["tests"] == PLANNED, [*groups, *METHOD])
-    rows = rows.assign(net_against_planned=rows["realised_net"] - planned)[rows["tests"] != NO_TESTS]
+    for name in ("value", "net"):
+        planned = _rival(rows, f"realised_{name}", rows["tests"] == PLANNED, [*groups, *METHOD])
+        rows[f"{name}_against_planned"] = rows[f"realised_{name}"] - planned
+    rows, keys = rows[rows["tests"] != NO_TESTS], [*groups, *TESTED]
+    if groups == ["worlds"]:
+        rows = pd.concat([rows, rows.assign(worlds=EVERY_WORLD)], ignore_index=True)
     measures = ["predicted_value", "realised_value", "predicted_cost", "true_cost", "realised_net"]
-    return _summary(
+    return with_measures(
+        summary(rows, keys, [*measures, "value_against_planned", "net_against_planned"]),
         rows,
-        [*groups, *TESTED],
-        [*measures, "net_against_planned"],
+        keys,
         lambda each: ratio("predicted_over_realised", each["predicted_value"], each["realised_value"]),
     )
-
-
-def _summary(
-    rows: pd.DataFrame, keys: list[str], columns: list[str], more: Callable[[pd.DataFrame], dict[str, float]]
-) -> pd.DataFrame:
-    return with_measures(summary(rows, keys, columns), rows, keys, more)

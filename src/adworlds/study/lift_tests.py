@@ -14,7 +14,7 @@ from adworlds.errors import FitError
 from adworlds.workflow.designs import year_of
 from adworlds.workflow.planning import Proposal
 from adworlds.workflow.spending import Today
-from adworlds.world.experiments import Measured, Treatment, measure
+from adworlds.world.experiments import Treatment, measure
 from adworlds.world.simulation import WorldResponse
 
 # The usual test is a pause of this share of a year, which is four weeks, and as long a cool-down.
@@ -40,20 +40,19 @@ class Tester:
 
     def run(self, design: str) -> LiftTests:
         """Tests of several channels are taken to run side by side, each against the table's spend."""
-        chosen = DESIGNS[design](self)
-        found = [self._measured(treatment) for treatment, _ in chosen]
+        chosen, year = DESIGNS[design](self), year_of(self.data)
+        found = [measure(self.truth, self.data, treatment, self.noise) for treatment, _ in chosen]
         said, margin = [proposal for _, proposal in chosen if proposal], self.data.settings.margin or 1.0
+        left = max(year - max(treatment.periods + treatment.cool_down for treatment, _ in chosen), 0)
+        # The advice waits for the longest test, so each one's value is counted over the periods after that.
+        values = [each.value * left / max(year - each.periods - each.cool_down, left, 1e-9) for each in said]
         money = {
-            "predicted_value": sum(each.value for each in said) if said else np.nan,
+            "predicted_value": sum(values) if said else np.nan,
             "predicted_cost": sum(each.cost for each in said) if said else np.nan,
             "true_cost": sum(each.experiment.spend_change.sum() - margin * each.whole_lift for each in found),
         }
-        ledger = {
-            name: 100 * amount / (year_of(self.data) * self._spend.sum()) for name, amount in money.items()
-        }
-        longest = max(treatment.periods + treatment.cool_down for treatment, _ in chosen)
-        ledger["left"] = max(1 - longest / year_of(self.data), 0)
-        return LiftTests(tuple(each.experiment for each in found), ledger)
+        ledger = {name: 100 * amount / (year * self._spend.sum()) for name, amount in money.items()}
+        return LiftTests(tuple(each.experiment for each in found), ledger | {"left": left / year})
 
     def planned(self) -> list["Order"]:
         return [self._placed(self._proposals[0])]
@@ -99,9 +98,6 @@ class Tester:
             counts = np.convolve(spends, np.ones(periods), "valid")[: first + 1]
             first = int(np.flatnonzero(counts == counts.max())[-1])
         return Treatment(channel, change, first, periods, cool_down, groups)
-
-    def _measured(self, treatment: Treatment) -> Measured:
-        return measure(self.truth, self.data, treatment, self.noise)
 
 
 # A test to run, with what the planner said of it, if anything.

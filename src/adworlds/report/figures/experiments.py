@@ -68,7 +68,7 @@ def experiments(results: Results) -> Drawing:
     figure, groups = facets(table, "panel", 2, height, _MOST_PANELS, sharey=True)
     for axes, name, group in groups:
         lost, count = starts.loc[name, ["regret_pct", "replicates"]]
-        title = f"{names.words(name)}, {count:,} data sets:\nthe start loses {lost:.1f}% of spend"
+        title = f"{names.words(name)}, {count:,.0f} data sets:\nthe start loses {lost:.1f}% of spend"
         dots(axes, group, _LOOKS, "look", title=title, xlabel="Profit gained over the start, % of spend")
         axes.axvline(lost, **truth_as("Best budget"))
     caption = (
@@ -77,18 +77,19 @@ def experiments(results: Results) -> Drawing:
         "causal features, with caution. Total spend is free, and what the tests cost is not counted. Differences are "
         f"paired, and {table['failed'].sum():,} fits failed. {INTERVALS}"
     )
-    return finished(figure, table.drop(columns="look"), _finding(*groups[0][1:]), caption, legend_columns=4)
+    title = ". ".join(_finding(name, group) for _, name, group in groups[:2])
+    return finished(figure, table.drop(columns="look"), title, caption, legend_columns=4)
 
 
 def _finding(name: str, rows: pd.DataFrame) -> str:
     """The most that each kind of change gains, if the study has those of the bundled one; else the best change."""
     rows = rows.dropna(subset="mean")
-    gains = rows.groupby(rows["label"].str.partition(":")[0].map(_IN_A_SENTENCE))["mean"].max()
+    gains = rows.groupby(rows["label"].str.partition(":")[0].map(_IN_A_SENTENCE), sort=False)["mean"].max()
     if len(gains) < len(_IN_A_SENTENCE):
         gains = rows.set_index(rows["label"].map("“{}”".format))["mean"].nlargest(1)
-    (best, most), *others = gains.sort_values(ascending=False).items()
+    (first, most), *others = gains.items()
     parts = [
-        f"{best} gains {_percent(most)} of spend",
+        f"{first} gains {_percent(most)} of spend",
         *(f"{what} {_percent(gain)}" for what, gain in others),
     ]
     return f"{names.words(name)}: {names.listing(parts)}"
