@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from adworlds.analysis.checks import (
     sensitivity_table,
 )
 from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table, gains
+from adworlds.analysis.experiments import agreement_table, proposal_table
 from adworlds.analysis.predictive import Predictive, predictive
 from adworlds.analysis.restating import check_controls
 from adworlds.analysis.twin import twin_text
@@ -60,6 +62,8 @@ class Findings:
     predictive: Predictive
     sensitivity: pd.DataFrame
     benchmarks: pd.DataFrame
+    agreement: pd.DataFrame
+    next_test: pd.DataFrame
     twin: str
     notes: list[str]
 
@@ -75,7 +79,12 @@ class Findings:
 
 
 def find(
-    data: Dataset, total: float | None, horizon: int | None, what_ifs: Sequence[str], notes: Sequence[str]
+    data: Dataset,
+    total: float | None,
+    horizon: int | None,
+    what_ifs: Sequence[str],
+    notes: Sequence[str],
+    test_noise: float | None = None,
 ) -> Findings:
     """`total` replaces today's in the `fixed` budget, and `notes` are those from reading the table."""
     if data.graph.outcome not in downstream(data.graph.levered, data.channels):
@@ -107,14 +116,20 @@ def find(
             plans[text] = plan_of(planned, today)
             promises[text] = priced(data, response, plans[text].after_today(), free.margin)
 
-    moves = {("budget", each.name): promises[each.name] for each in problems}
-    for nudge in contrasts({each: 0 for each in data.channels if each not in held}, ["marginal_roi"]):
+    # A hidden cause can reverse only what rests on the history.
+    untested = [each for each in data.channels if each not in (*held, *data.tested)]
+    moves = {
+        ("budget", each.name): promises[each.name]
+        for each in problems
+        if not np.allclose(plans[each.name].scale[0, np.isin(data.channels, untested)], 1, 0, 1e-6)
+    }
+    for nudge in contrasts(dict.fromkeys(untested, 0), ["marginal_roi"]):
         moves["channel", nudge.channel] = priced(
             data, response, plan_pairs(data.channels, [nudge]), free.margin
         )
 
     twin, everywhere = "", Problem.of("fixed", response, DEFAULT_BOUNDS, 1).holding(is_held)
-    if (everywhere.high > everywhere.low).any():
+    if any(map(data.varies, compress(data.channels, everywhere.high > everywhere.low))):
         try:
             twin = twin_text(
                 today, strategy, fit.nodes, held, evidence(response, everywhere, free.today).margin
@@ -141,7 +156,9 @@ def find(
         independence=independence,
         predictive=trees,
         sensitivity=sensitivity_table(data, moves),
-        benchmarks=benchmark_table(data, held),
+        benchmarks=benchmark_table(data, {*data.channels}.difference(untested)),
+        agreement=agreement_table(data, fit),
+        next_test=proposal_table(today, fit, test_noise),
         twin=twin,
         notes=notes,
     )
@@ -180,7 +197,8 @@ def _changed_groups(today: Today) -> Iterator[str]:
 def _warnings(data: Dataset, held: Mapping[str, Held], independence: pd.DataFrame) -> Iterator[str]:
     for channel, why in held.items():
         verb = why.status if why.status.startswith("cannot") else f"is {why.status}"
-        yield f"{channel} {verb}: {why.reason}. Its budget is left as it is. {why.remedy}"
+        test = " Give the result of a lift test with --experiments." * (channel in strategy_for(data).inputs)
+        yield f"{channel} {verb}: {why.reason}. Its budget is left as it is. {why.remedy}{test}"
     for channel in data.graph.channels:
         if count := (data.values(channel) < 0).sum():
             yield f"{channel} is below zero in {count} of the rows; if those are refunds, move them to when the ads ran"

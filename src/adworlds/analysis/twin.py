@@ -7,6 +7,7 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -65,9 +66,12 @@ def twin_text(
         if node not in (*graph.channels, *data.levels) and set(parents) & set(graph.channels):
             is_fitted = set(parents) == values.keys() & strategy.equations.get(node, ())
             timings = dict.fromkeys(parents, Timing())
-            fit = fits[node] if is_fitted else best_sized(data, Form.of(data, node, timings))
+            # A test measures a whole effect on the outcome, which is no one equation's if spend has mediators.
+            known = data if node == graph.outcome and not graph.mediators else replace(data, experiments=())
+            fit = fits[node] if is_fitted else best_sized(known, Form.of(known, node, timings))
             curves = _curves(fit, group, name)
-            target = target - fit.contributions(fit.inputs.matrix)[rows].sum(axis=1)
+            shown = np.isin(fit.form.channels, [*name])
+            target = target - fit.contributions(fit.inputs.matrix)[rows][:, shown].sum(axis=1)
             parents = tuple(parent for parent in parents if parent not in graph.channels)
         # No other name has two underscores in a row.
         calendar = f"{name[node]}__calendar"
@@ -85,6 +89,8 @@ def twin_text(
     remarks = [
         f"The effect of {name[each]} is a placeholder: it has no estimate." for each in held if each in name
     ]
+    if data.experiments and graph.mediators:
+        remarks.append("Spend acts through other columns, so the equations may not follow the lift tests.")
     if today.follows_breaks:
         remarks.append("Each channel spends at today's level throughout.")
     remarks += [f"{name[each]} spends nothing today, so it is no channel here." for each in idle]
@@ -168,6 +174,8 @@ def _curves(fit: MediaMixFit, group: int, name: Mapping[str, str]) -> list[str]:
     halves, terms = equation.half * fit.units.spend * fit.units.group_spend_sizes[group], []
     parameters = zip(tops, equation.decay, equation.delay, halves, equation.slope, strict=True)
     for channel, (top, decay, delay, half, slope) in zip(fit.form.channels, parameters, strict=True):
+        if channel not in name:
+            continue
         spend = f"max({name[channel]}, 0)" if fit.data.table[channel].min() < 0 else name[channel]
         late = f", delay={delay:.3g}" if delay else ""
         carried = f"adstock({spend}, {decay:.3f}{late})" if decay >= 0.001 or late else spend

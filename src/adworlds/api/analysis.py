@@ -29,6 +29,10 @@ class Analysis(Findings):
         The tests of the graph, and how strong a hidden confounder would have to be.
     baseline : DataFrame
         The recurring events, steps and odd rows that the model found, largest first.
+    agreement : DataFrame
+        Each lift test's result, beside what the history alone and the final model predict for it.
+    next_test : DataFrame
+        The tests that could be run next, best first, with their value and cost in profit.
     notes : list of str
         What was skipped, assumed or left without an estimate.
 

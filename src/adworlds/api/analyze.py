@@ -159,7 +159,8 @@ def analyze(
     # On matrices this small, threads only compete, and would change the order of sums.
     with threadpool_limits(1), np.errstate(all="ignore"):
         data, more = dataset_of(read.frame, source, tests)
-        found = Analysis(**vars(find(data, total, horizon, names_in(what_if), [*notes, *read.notes, *more])))
+        notes += [*read.notes, *more]
+        found = Analysis(**vars(find(data, total, horizon, names_in(what_if), notes, test_noise)))
     if out is not None:
         title = "Your table" if isinstance(table, pd.DataFrame) else Path(table).name
         write_analysis(found, title, text, Path(out))

@@ -1,102 +1,35 @@
-"""What to do and how sure that is, in plain words, with names and amounts as the report says them."""
+"""What to do and how sure that is, in plain words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from adworlds.analysis.findings import Findings
-from adworlds.data.dataset import Dataset
 from adworlds.graph.causal import roles
 from adworlds.report import names
+from adworlds.report.own_data.experiments import lift_test_answers
+from adworlds.report.own_data.words import Words
 from adworlds.workflow.promises import PROBABLY, VERY_LIKELY, Promise
 from adworlds.workflow.spending import TRICKLE, Today
-
-PLANS = {
-    "fixed": "Recommended, total fixed",
-    "free": "Recommended, total free",
-    "shap_importance": "XGBoost, by SHAP importance",
-    "shap_slope": "XGBoost, by SHAP slope",
-}
-
 
 # A move of less than this share of total spend is not worth a sentence.
 LEAST_MOVE = 0.001
 MUCH_OUTSIDE = 0.25
 
 
-@dataclass(frozen=True)
-class Words:
-    data: Dataset
-
-    def name(self, node: str) -> str:
-        return self.data.settings.labels[node]
-
-    def listing(self, nodes: list[str]) -> str:
-        return names.listing([self.name(node) for node in nodes])
-
-    def plan(self, plan: str) -> str:
-        return PLANS.get(plan, f"Your plan: {plan}")
-
-    @property
-    def outcome(self) -> str:
-        return self.name(self.data.graph.outcome)
-
-    @property
-    def each(self) -> str:
-        return f"a {self.data.period}"
-
-    @property
-    def one(self) -> str:
-        """One unit of money."""
-        return self.money(1, "1") if self.data.settings.currency else "unit"
-
-    @property
-    def returns(self) -> str:
-        """The unit of a return on spend."""
-        return f"{self.outcome} per {self.one} spent"
-
-    def money(self, value: float, digits: str = "") -> str:
-        digits = digits or names.number(abs(value))
-        return names.money(self.data.settings, value, digits) if pd.notna(value) else "–"
-
-    def rough(self, value: float, is_money: bool = False) -> str:
-        """An estimate, to three digits."""
-        rounded = float(f"{abs(value):.3g}")
-        digits = f"{rounded:,.0f}" if rounded >= 10 else names.number(rounded)
-        if 0 < rounded < 0.01:
-            digits = np.format_float_positional(rounded)
-        return self.money(value, digits) if is_money else "−" * bool(value < 0) + digits
-
-    def span(self, low: float, high: float, is_money: bool = False) -> str:
-        return f"{self.rough(low, is_money)} to {self.rough(high, is_money)}"
-
-    def when(self, period: int) -> str:
-        time = self.data.times[period]
-        return f"{time:%Y-%m-%d}" if self.data.settings.date else f"period {time:,}"
-
-    def periods(self, count: int) -> str:
-        return f"{count:,} {self.data.period}s" if count > 1 else self.data.period
-
-    def change(self, current: float, planned: float) -> str:
-        if not current:
-            return "restarted" if planned else "off"
-        share = round(100 * (planned / current - 1))
-        return f"{share:+}%".replace("-", "−") if share else "0%"
-
-
 def answers(found: Findings) -> list[str]:
-    """A paragraph for each budget, one for the channels' returns, and one for each of the user's plans."""
+    """Paragraphs on each budget, the channels' returns, lift tests, and each of the user's plans."""
     words, channels = Words(found.data), found.data.graph.channels
     if len(found.held) == len(channels):
-        return ["Keep the budget: this table and graph give no estimate for any channel."]
+        keep = "Keep the budget: this table and graph give no estimate for any channel."
+        return [keep, *lift_test_answers(found, words)]
     can_share = len(_running(found)) > 1 or _gain(found, "fixed").extra_spend
     said = [_fixed(found, words)] if can_share else []
     if found.data.settings.margin and len(_running(found)):
         said.append(_free(found, words))
-    said.append(_returns(found, words))
+    said += [_returns(found, words), *lift_test_answers(found, words)]
     said[0] += f" {_today(found.today, words)}"
     said += [f"Your plan is {each}. {_worth(found, words, each)}" for each in found.what_ifs]
     if found.held:
@@ -293,6 +226,11 @@ def column_uses(found: Findings) -> Iterator[tuple[str, str, str]]:
             use = "Not measured", "The graph says that the table lacks it."
         elif node in found.held:
             use = "No estimate", f"A channel, but {found.held[node].reason}."
+        elif node in found.data.tested:
+            use = (
+                "Used",
+                "A channel, with lift tests. Its estimate rests on them, and on what its history can add.",
+            )
         elif not found.data.varies(node):
             use = "Left out", "It does not change from period to period."
         elif node in found.strategy.equations and node != graph.outcome:

@@ -12,7 +12,8 @@ from adworlds.analysis.findings import Findings
 from adworlds.report import names, style
 from adworlds.report.figures.charts import MOST_BANDS, label_rows, stack
 from adworlds.report.figures.dag import dag
-from adworlds.report.own_data.advice import Words, gain_columns
+from adworlds.report.own_data.advice import gain_columns
+from adworlds.report.own_data.words import Words
 from adworlds.report.style import GREY, PALETTE, Drawing, colour, finished, thousands
 
 OURS, TREES = colour("recommended"), colour("xgboost")
@@ -149,6 +150,8 @@ def graph(found: Findings, words: Words) -> Drawing:
     known = count - len(found.strategy.held)
     which = "every channel" if known == count else f"{known} of the {count} channels"
     title = f"If this graph is right, it identifies the effect of {which}"
+    if tested := [*data.graph.in_order(data.tested)]:
+        title += f"; lift tests measure {words.listing(tested) if len(tested) < 3 else len(tested)}"
     return finished(drawing.figure, drawing.data, title, drawing.caption)
 
 

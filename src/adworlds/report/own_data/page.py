@@ -5,9 +5,10 @@ from pathlib import Path
 
 from adworlds.analysis.findings import Findings
 from adworlds.files.output import signed, write_table
-from adworlds.report.own_data import figures
-from adworlds.report.own_data.advice import Words, answers, column_uses, why_trees_differ
+from adworlds.report.own_data import experiments, figures
+from adworlds.report.own_data.advice import answers, column_uses, why_trees_differ
 from adworlds.report.own_data.files import FIGURE_NAMES, PAGE, TABLES, TWIN
+from adworlds.report.own_data.words import Words
 from adworlds.report.page import embedded, render
 from adworlds.report.style import Drawing, styled
 
@@ -34,5 +35,7 @@ def write_report(found: Findings, title: str, folder: Path) -> None:
             drawing.save(image := folder / "figures" / f"{name}.png")
             drawn[name] = (drawing, embedded(image))
     said = {"answers": answers(found), "uses": column_uses(found), "reasons": why_trees_differ(found)}
-    page = render("analyze.html", title=title, found=found, words=Words(found.data), figures=drawn, **said)
+    words = Words(found.data)
+    said |= experiments.section(found, words)
+    page = render("analyze.html", title=title, found=found, words=words, figures=drawn, **said)
     (folder / PAGE).write_text(page, encoding="utf-8")

@@ -1,0 +1,42 @@
+"""What the user's lift tests say beside the history, and which test to run next."""
+
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from adworlds import workflow
+from adworlds.data.dataset import Dataset
+from adworlds.response.plans import Response, Uncertain
+from adworlds.workflow.spending import Today
+
+_PROPOSED = "channel change periods cool_down groups spend_change se value cost net noise_from"
+
+
+def agreement_table(data: Dataset, response: Response) -> pd.DataFrame:
+    """The workflow's. A history in which spend never varies predicts nothing, so it cannot disagree."""
+    table = workflow.agreement(data, response).copy()
+    silent = [not data.varies(each) for each in table["channel"]]
+    table.loc[silent, ["history", "history_se"]] = np.nan
+    table.loc[silent, "disagrees"] = False
+    return table
+
+
+def proposal_table(today: Today, response: Uncertain, noise: float | None) -> pd.DataFrame:
+    """A row a proposal, with its groups named as a table of experiments would name them."""
+    data, running = today.data, compress(today.data.channels, today.spend > 0)
+    # With no margin and no curve for any of today's spend, nothing says what the outcome is worth.
+    has_price = data.settings.margin or any(each in data.tested or data.varies(each) for each in running)
+    proposals = workflow.next_tests(data, response, noise) if has_price else []
+    table = pd.DataFrame({name: [getattr(each, name) for each in proposals] for name in _PROPOSED.split()})
+    names = data.levels.get(data.settings.group or "", [])
+    return table.assign(groups=["; ".join(str(names[code]) for code in each.groups) for each in proposals])
+
+
+def disputed_returns(agreement: pd.DataFrame) -> pd.DataFrame:
+    """By channel whose tests and history disagree: its number of `tests`, and the outcome per unit of spend moved,
+    as `lift` and by `history`. Cuts are turned round, so that they do not cancel increases."""
+    rows = agreement[agreement["disagrees"].astype(bool)]
+    turned = rows[["spend_change", "lift", "history"]].mul(np.sign(rows["spend_change"]), axis=0)
+    sums = turned.assign(tests=1).groupby(rows["channel"], sort=False).sum(min_count=1)
+    return sums[["lift", "history"]].div(sums["spend_change"], axis=0).assign(tests=sums["tests"])
