@@ -16,6 +16,7 @@ from benchmarks.jobs import (
     scaling,
     simulation,
     startup,
+    track_m,
     tree_shap,
     workers,
 )
@@ -53,5 +54,6 @@ JOBS = {
     "media_mix_nuts": Job("A media-mix fit against NUTS", media_mix.nuts, ("media_mix",), slow=True),
     "optuna_search": Job("A media-mix fit against Optuna", optuna_search.run, ("media_mix",), slow=True),
     "analyze": Job("analyze as a table grows", analyze.run, slow=True),
+    "track_m": Job("Regret on an outside benchmark, with lift tests", track_m.run, slow=True),
 }
 DEFAULT = [name for name, job in JOBS.items() if not job.slow]
