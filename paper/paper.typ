@@ -13,6 +13,7 @@
 #include "sections/workflow.typ"
 #include "sections/intervals.typ"
 #include "sections/rough.typ"
+#include "sections/experiments.typ"
 #include "sections/cases.typ"
 #include "sections/verdicts.typ"
 #include "sections/limits.typ"

@@ -12,11 +12,12 @@ an analyst must guess.
 Its priors were chosen on other random worlds with much the same ranges. The hand-made worlds prompted changes to its
 priors and intervals, so its results on those are not wholly held out. The workflow presumes that today's budget is not
 systematically too high or too low, which is true of the generator and may be false of a firm. Outside the rough worlds, it is also told when demand is
-hidden, which a firm seldom knows.
+hidden, which a firm seldom knows. Our simulated lift tests are unbiased, state their true error, and are run on the table's own
+last weeks.
 
 *What we did not examine.* We ran no real experiment, and did not study how people in fact read SHAP plots; our rules
 are one rendering of advice given in words. We did not price neural networks, full Bayesian media-mix packages,
-calibration by lift tests, a wrongly drawn graph, errors in recorded spend, competitors' reactions, attribution over
+a wrongly drawn graph, errors in recorded spend, competitors' reactions, attribution over
 individual customers' paths, or budgets revised over time. Inpher's privacy-preserving computation is outside our scope.
 On a tree's jagged profit, our optimiser finds a high peak and not always the highest.
 
