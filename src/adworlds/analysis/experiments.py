@@ -1,7 +1,5 @@
 """What the user's lift tests say beside the history, and which test to run next."""
 
-from itertools import compress
-
 import numpy as np
 import pandas as pd
 
@@ -24,10 +22,7 @@ def agreement_table(data: Dataset, response: Response) -> pd.DataFrame:
 
 def proposal_table(today: Today, response: Uncertain, noise: float | None) -> pd.DataFrame:
     """A row a proposal, with its groups named as a table of experiments would name them."""
-    data, running = today.data, compress(today.data.channels, today.spend > 0)
-    # With no margin and no curve for any of today's spend, nothing says what the outcome is worth.
-    has_price = data.settings.margin or any(each in data.tested or data.varies(each) for each in running)
-    proposals = workflow.next_tests(data, response, noise) if has_price else []
+    data, proposals = today.data, workflow.next_tests(today.data, response, noise)
     table = pd.DataFrame({name: [getattr(each, name) for each in proposals] for name in _PROPOSED.split()})
     names = data.levels.get(data.settings.group or "", [])
     return table.assign(groups=["; ".join(str(names[code]) for code in each.groups) for each in proposals])

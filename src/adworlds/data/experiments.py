@@ -36,6 +36,16 @@ class Experiment:
         """Roughly, 1 / variance of the return that it shows."""
         return float(np.sum((self.spend_change / self.se) ** 2))
 
+    @property
+    def moved(self) -> list[int]:
+        """The periods in which spend was moved."""
+        moves = self.spend_change != 0
+        return [
+            period
+            for ends in zip(self.start[moves], self.end[moves] + 1, strict=True)
+            for period in range(*ends)
+        ]
+
     def treats(self, data: "Dataset") -> Flags:
         """Whether each row is of a treated group."""
         return np.isin(data.groups, self.groups) | (not self.groups)

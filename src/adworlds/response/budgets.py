@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from adworlds.arrays import Array
+from adworlds.arrays import Array, Flags
 from adworlds.errors import InputError
 from adworlds.files.settings import DEFAULT_BOUNDS, Bounds
 from adworlds.response.plans import WHOLE_TABLE, Plans, Response, Window, mean_outcomes
@@ -84,7 +84,7 @@ class Problem:
         budget[movable] = weights[movable] / weights[movable].sum() * spend.sum() / spend
         return replace(self, name="fixed").nearest(budget)
 
-    def holding(self, held: Sequence[bool]) -> "Problem":
+    def holding(self, held: Sequence[bool] | Flags) -> "Problem":
         """The same problem, with these channels kept at today's spend."""
         return replace(self, low=np.where(held, 1.0, self.low), high=np.where(held, 1.0, self.high))
 

@@ -56,14 +56,19 @@ def agreement(data: Dataset, response: Response) -> pd.DataFrame:
 
 
 def next_tests(data: Dataset, response: Uncertain, noise: float | None = None) -> list[Proposal]:
-    """A few tests of each channel, best first. With no margin, money is valued as if today's spend broke even."""
+    """A few tests of each channel, best first. With no margin, money is valued as if today's spend broke even;
+    so there are none if no spend has a curve."""
     now, held, settings = today(data, response), held_channels(data), data.settings
     problem = Problem.of("fixed", model := now.response(response), settings.bounds, settings.margin or 1)
     if not settings.margin:
-        usual = Problem.of("fixed", model, DEFAULT_BOUNDS, 1)
-        known = usual.holding([each in held for each in data.channels])
-        usual = known if (known.high > known.low).any() else usual
-        problem = replace(problem, margin=evidence(model, usual, usual.today).margin if usual.total else 1)
+        curved = np.array([each in data.tested or data.varies(each) for each in data.channels]) & (
+            now.spend > 0
+        )
+        known = curved & ~np.isin(data.channels, [*held])
+        if not curved.any():
+            return []
+        usual = Problem.of("fixed", model, DEFAULT_BOUNDS, 1).holding(~known if known.any() else ~curved)
+        problem = replace(problem, margin=evidence(model, usual, usual.today).margin)
     return proposals(now, response, problem, held, noise)
 
 
@@ -78,17 +83,14 @@ def today(data: Dataset, response: Response, horizon: int | None = None) -> Toda
 
 def advise(data: Dataset, response: Response, problem: Problem) -> Array:
     """The cautious budget, in which every held channel keeps its spend."""
-    tests = [
-        sum(each.precision for each in data.experiments if each.channel == name) for name in data.channels
-    ]
-    return cautious_budget(*_posed(data, response, problem), np.array(tests))
+    return cautious_budget(*_posed(data, response, problem), _precisions(data))
 
 
 def promise(data: Dataset, response: Response, problem: Problem, budget: Array) -> Promise:
     """What the advice says of a budget that was chosen for this problem on these data."""
     (model, posed), curse = _posed(data, response, problem), 0.0
     if (posed.high > posed.low).any():
-        curse = float(evidence(model, posed, budget).winners_curse[0])
+        curse = float(evidence(model, posed, budget, _precisions(data)).winners_curse[0])
     found = priced(data, model, posed.plans(budget).after_today(), posed.margin, curse)
     return found.times(problem.window.share)
 
@@ -103,4 +105,11 @@ def _posed(data: Dataset, response: Response, problem: Problem) -> tuple[Uncerta
     pairs = zip(data.channels, problem.spend, strict=True)
     return response, problem.holding(
         [channel in held_channels(data) or not spend for channel, spend in pairs]
+    )
+
+
+def _precisions(data: Dataset) -> Array:
+    """That of each channel's return in its tests."""
+    return np.array(
+        [sum(each.precision for each in data.experiments if each.channel == c) for c in data.channels]
     )

@@ -1,21 +1,22 @@
 """Tests of a graph that needs an equation for each mediator.
 
 A test measures a channel's whole effect, which is no one equation's. So the tests get curves of their own, and each
-tested channel's response is a mean of the two, weighted by the precision of their marginal returns.
+tested channel's response is a mean of the two, weighted by their precision in the tested lift.
 """
 
 from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from adworlds.arrays import Array
+from adworlds.data.experiments import Experiment
 from adworlds.models.covariance import independent
 from adworlds.models.media_mix.fit import MediaMixFit
-from adworlds.models.media_mix.tested import ALPHA
+from adworlds.models.media_mix.weighing import ALPHA
 from adworlds.models.structural import StructuralFit
-from adworlds.response.estimands import contrasts, effects
-from adworlds.response.plans import Errors, Plans, Uncertain
+from adworlds.response.plans import Errors, Plans, Uncertain, Window, mean_outcomes
 
 
 class Blended:
@@ -26,24 +27,47 @@ class Blended:
     ) -> None:
         assert tests.agreement is not None
         self.history, self.tests, self.channels, self.spend = history, tests, history.channels, history.spend
-        wanted = contrasts(dict.fromkeys(self.channels, 0), ["marginal_roi"])
-        old, new = effects(history, wanted), effects(tests, wanted)
-        apart = np.abs(old.estimate - new.estimate) > ndtri(1 - ALPHA / 2) * np.hypot(old.se, new.se)
-        shares = np.where(
-            apart | np.isin(self.channels, [*confounded]), 1, old.se**2 / (old.se**2 + new.se**2)
-        )
-        self.shares = np.nan_to_num(shares, nan=1) * np.isin(self.channels, tests.form.channels)
-
-        # The equations cannot place a lift in time, so theirs is the tests' own in the ratio of the returns.
         table = tests.agreement
-        own = [self.channels.index(each) for each in table["channel"]]
-        spent = table["fitted"] / new.estimate[own]
-        lift = spent * old.estimate[own]
+        lift, se = (
+            np.transpose([self._predicted(each) for each in tests.data.experiments])
+            * table["fitted"].to_numpy()
+        )
+        table = table.assign(history=lift, history_se=np.abs(se))
+
+        # A channel's tests are pooled by their precision. The history's errors in them are one and the same.
+        weights = table["spend_change"] / table["se"] ** 2
+        parts = {
+            "gap": weights * (table["lift"] - lift),
+            "of_tests": (weights * table["se"]) ** 2,
+            "of_history": weights.abs() * table["history_se"],
+        }
+        gap, of_tests, of_history = pd.DataFrame(parts).groupby(table["channel"]).sum().T.to_numpy()
+        tested, variance = sorted({*table["channel"]}), of_tests + of_history**2
+        apart = np.abs(gap) > ndtri(1 - ALPHA / 2) * np.sqrt(variance)
+        shares = pd.Series(
+            np.where(apart | np.isin(tested, [*confounded]), 1, of_history**2 / variance), tested
+        )
+        self.shares = shares.fillna(1).reindex(self.channels, fill_value=0).to_numpy()
         self.agreement = table.assign(
-            history=lift,
-            history_se=spent.abs() * old.se[own],
-            fitted=lift + self.shares[own] * (table["fitted"] - lift),
-            disagrees=apart[own],
+            fitted=lift + table["channel"].map(shares) * (table["fitted"] - lift),
+            disagrees=table["channel"].map(pd.Series(apart, tested)),
+        )
+
+    def _predicted(self, test: Experiment) -> Array:
+        """The equations' lift and its SE, over that by the tests' own curve.
+
+        They cannot place a lift in time, so it is that of a plan like the test, followed until it dies out.
+        """
+        data = self.tests.data
+        rows, seen = test.treats(data) & np.isin(data.periods, test.moved), data.values(test.channel)
+        change = (sum(test.spends(data)) - 2 * seen)[rows].sum()
+        scale, shift = (1 + change / seen[rows].sum(), 0) if change < 0 else (1, change / rows.sum())
+        pair = Plans.moving(
+            self.channels.index(test.channel), len(self.channels), scale, shift, Window(rows)
+        ).after_today()
+        old, new = (np.diff(mean_outcomes(each, pair))[0] for each in (self.history, self.tests))
+        return np.array([old, np.linalg.norm(np.diff(self.history.errors(pair).loadings, axis=0))]) / (
+            new or np.nan
         )
 
     @property

@@ -24,9 +24,8 @@ SPREADS = np.geomspace(0.06, 1.5, 9)
 UNDERSTATEMENTS = {1: 0.9, 2: 0.08, 4: 0.02}
 # At a spread of 1, a gain whose SE is 10% of total spend has a penalty of AVERSION × 1% of total spend.
 AVERSION = 4.0
-# The share of that penalty for an estimate that rests on tests.
-TESTED_AVERSION = 0.1
-SH = 1
+# An estimate that rests on tests has this share of that penalty; and, being a posterior mean, of the winner's curse.
+TESTED_AVERSION, TESTED_CURSE = 0.05, 0.5
 # Bounds no further apart than this are searched finely enough at the first try.
 FINE_WIDTH = 1.5
 # How far from its answer, as a share of the bounds' width, the next search looks.
@@ -39,7 +38,8 @@ class Evidence:
     """Each budget's `gain` in mean outcome over today's, its error `loadings`, and the part that is `winners_curse`.
 
     `returns` are the channels' marginal returns, and `reach` half the width of their intervals; both are NaN for one
-    that cannot move. A fixed total is shared at the `margin` at which their common return breaks even, whatever the
+    that cannot move. `tested` is how far each rests on tests, from 0 to 1.
+    A fixed total is shared at the `margin` at which their common return breaks even, whatever the
     true one. `aversion` is the penalty, in outcome, for each unit of a gain's variance.
     """
 
@@ -48,12 +48,15 @@ class Evidence:
     winners_curse: Array
     returns: Array
     reach: Array
+    tested: Array
     margin: float
     aversion: float
 
 
-def evidence(response: Uncertain, problem: Problem, budgets: ArrayLike) -> Evidence:
-    """For a problem in which some channel may move."""
+def evidence(
+    response: Uncertain, problem: Problem, budgets: ArrayLike, tests: Array | float = 0.0
+) -> Evidence:
+    """For a problem in which some channel may move. `tests` is the precision of each channel's return in its tests."""
     movable = problem.high > problem.low
     nudges, spend = NUDGE * np.eye(len(movable))[movable], problem.spend[movable]
     plans = problem.plans(np.vstack([problem.today, 1 + nudges, 1 - nudges, budgets]))
@@ -65,7 +68,12 @@ def evidence(response: Uncertain, problem: Problem, budgets: ArrayLike) -> Evide
     # The size of the spend-weighted return m, as √(m² + SE(m)²), which stays above zero where m is lost in noise.
     common = np.hypot(weights @ slopes[:, 0], np.linalg.norm(weights[:, None] * slopes[:, 1:]))
     margin = 1 / common if problem.name == "fixed" else problem.margin
-    noise, closeness = _empirical_bayes(margin * slopes[:, 0] - 1, margin * slopes[:, 1:])
+    tested = np.zeros(len(movable))
+    tested[movable] = np.minimum(
+        1, (slopes[:, 1:] ** 2).sum(axis=1) * (tests * np.ones(len(movable)))[movable]
+    )
+    pulls, closeness = _empirical_bayes(margin * slopes[:, 0] - 1, margin * slopes[:, 1:])
+    noise = (pulls * (1 - (1 - TESTED_CURSE) * tested[movable])) @ (margin * slopes[:, 1:])
     returns, reach = np.full((2, len(movable)), np.nan)
     returns[movable], reach[movable] = (
         slopes[:, 0],
@@ -73,14 +81,16 @@ def evidence(response: Uncertain, problem: Problem, budgets: ArrayLike) -> Evide
     )
     # Where the common return is k times break-even, risk counts 1 / k as much, as it would in those units.
     aversion = AVERSION * closeness * margin / max(1, margin * common) / problem.total
-    return Evidence(chosen[:, 0], chosen[:, 1:], chosen[:, 1:] @ noise, returns, reach, margin, aversion)
+    return Evidence(
+        chosen[:, 0], chosen[:, 1:], chosen[:, 1:] @ noise, returns, reach, tested, margin, aversion
+    )
 
 
 def _empirical_bayes(excess: Array, loadings: Array) -> tuple[Array, float]:
-    """The posterior means of the errors e, where excess = true excess + loadings @ e, and of 1 / spread."""
+    """Where excess = true excess + loadings @ e, e has the posterior mean pulls @ loadings. Then 1 / spread's."""
     weights, spreads, _, solutions = _hypotheses(excess, loadings)
-    noise = np.einsum("us,u,usc->c", weights, np.square([*UNDERSTATEMENTS]), solutions) @ loadings
-    return noise, float(weights.sum(axis=0) @ (1 / spreads))
+    pulls = np.einsum("us,u,usc->c", weights, np.square([*UNDERSTATEMENTS]), solutions)
+    return pulls, float(weights.sum(axis=0) @ (1 / spreads))
 
 
 def shrunk(excess: Array, loadings: Array) -> tuple[Array, Array]:
@@ -116,17 +126,16 @@ def cautious_budget(response: Uncertain, problem: Problem, tests: Array | float 
     curse is all that it gains.
 
     It weighs a few points between the bounds, so wide ones are drawn in around its answer until the points are close.
-    `tests` is the precision with which each channel's tests show its return.
     """
     if not (movable := problem.high > problem.low).any():
         return problem.today
     grid = np.union1d(np.linspace(problem.low[movable], problem.high[movable], _POINTS).round(9), 1)
-    found = evidence(response, problem, 1 + np.kron(np.eye(len(movable)), grid[:, None] - 1))
+    found = evidence(response, problem, 1 + np.kron(np.eye(len(movable)), grid[:, None] - 1), tests)
     # The penalty is for a history that may mislead. As far as an estimate rests on tests, it is only shrunk.
-    tested = np.repeat(np.nan_to_num(np.minimum(1, (found.reach / 2) ** 2 * tests)), len(grid))
+    tested = np.repeat(found.tested, len(grid))
     eased = replace(
         found,
-        gain=found.gain - SH * tested * found.winners_curse,
+        gain=found.gain - tested * found.winners_curse,
         loadings=found.loadings * np.sqrt(1 - (1 - TESTED_AVERSION) * tested)[:, None],
     )
     penalised = _Penalised(response.channels, problem.spend[None], grid, eased)

@@ -28,14 +28,17 @@ _SLOPE = np.eye(len(GRID))[[9, 11]].T @ [-5, 5]
 RESULTS = ndtri((np.arange(64) + 0.5) / 64)
 # A history that cannot be used is off by about its own size, and by about this many times break-even.
 OFF_BY = 0.5
-# The share of the value of perfect decisions that cautious ones reach, on development worlds.
-REACHED = 1.0
+# Advice is cautious, and so gains only this share of what the best decisions would. Set on development worlds.
+REACHED = 0.85
 
 
 @dataclass(frozen=True)
 class Proposal:
     """Change a channel's spend by the share `change` for some `periods`, in `groups` or else everywhere, and measure
-    for `cool_down` periods more. `value` and `cost` are in profit, in total."""
+    for `cool_down` periods more. `value` and `cost` are in profit, in total.
+
+    A test that is expected to earn costs nothing: the same move could be made without measuring it.
+    """
 
     channel: str
     change: float
@@ -87,14 +90,12 @@ class Curve:
         weights = np.maximum(0, 1 - np.abs(np.interp(multiples, GRID, points)[:, None] - points)).sum(axis=0)
         return float(weights @ self.gain), weights @ self.loadings
 
-    def value(self, multiples: Array, se: float, allowed: Array, is_held: bool) -> float:
+    def value(self, multiples: Array, se: float, allowed: Array) -> float:
         """What is gained a period, on average, by reading that total with this SE before choosing a multiple."""
         _, loadings = self.total(multiples)
         moves = self.loadings @ loadings / np.sqrt(loadings @ loadings + se**2 + 1e-300)
         profit, moves = (np.interp(allowed, GRID, each) for each in (self.gain - GRID + 1, moves))
-        return float(
-            (profit + np.outer(RESULTS, moves)).max(axis=1).mean() - (0 if is_held else profit.max())
-        )
+        return float((profit + np.outer(RESULTS, moves)).max(axis=1).mean() - profit.max())
 
 
 def proposals(
@@ -111,14 +112,12 @@ def proposals(
         for change, periods in product(designs.CHANGES, designs.lengths(data)) if spend > 0 else ():
             multiples = 1 + change * np.convolve(np.ones(periods), weights)
             se, later = market.se(periods + after), max(designs.year_of(data) - periods - after, 0)
-            value = curve.value(
-                multiples[: periods + after], problem.margin * se / spend, allowed, channel in held
-            )
+            value = curve.value(multiples[: periods + after], problem.margin * se / spend, allowed)
             found.append(
                 Proposal(
                     *(channel, change, periods, after, market.groups, change * periods * spend, se),
                     value=REACHED * value * today.spend[index] * later,
-                    cost=(change * periods - curve.total(multiples)[0]) * spend,
+                    cost=max(0.0, change * periods - curve.total(multiples)[0]) * spend,
                     noise_from=market.source,
                 )
             )

@@ -7,7 +7,7 @@ from typing import overload
 
 import numpy as np
 
-from adworlds.arrays import Array, Flags
+from adworlds.arrays import Array, Flags, Indices
 from adworlds.data.calendar import YEAR
 from adworlds.data.dataset import Dataset
 from adworlds.errors import InputError
@@ -77,8 +77,15 @@ class Today:
         if not self.follows_breaks:
             return [self.first] * spend.shape[1]
         least = max(LEAST_PERIODS, ceil(LEAST_DAYS / YEAR * (self.data.periods_a_year or 0) - 1e-6))
-        totals = (np.bincount(self.data.periods, column).astype(float)[: self.stop] for column in spend.T)
-        return [max(running_since(each, least), self.first) for each in totals]
+        usual = self._untested
+        totals = (np.bincount(self.data.periods, column).astype(float)[usual[:-1]] for column in spend.T)
+        return [max(int(usual[running_since(each, least)]), self.first) for each in totals]
+
+    @cached_property
+    def _untested(self) -> Indices:
+        """The periods up to `stop`, and that, without any in which the table holds a test: a pause is not a stop."""
+        tested = [period for each in self.data.experiments if each.in_table for period in each.moved]
+        return np.append(np.setdiff1d(np.arange(self.stop), tested), self.stop)
 
     def counted(self, spend: Array) -> Flags:
         """rows × columns: whether that spend is part of today's."""

@@ -43,8 +43,9 @@ NAMED_EVENT, ANY_EVENT, SHOCK_COST = 8.0, 15.0, 2.0
 DELAY_COST, LINK_COST = 2.0, 2.0
 # For a channel with tests: the chance that its curve is nearly straight, and then how its log half and slope differ.
 STRAIGHT, STRAIGHT_HALF, STRAIGHT_SLOPE = 0.4, Prior(1.7, 1), Prior(0, 0.05)
-# The chance that its history is sound, where the graph says so. If not, its effect's SD is ROOM times what they show.
-SOUND, ROOM = 0.7, 2.0
+# The chances that its history is sound, biased or useless. A biased one is off by BIAS times its effect (an SD), and
+# its likelihood of shapes has the power HINT. With a useless one, the effect's SD is ROOM times what the tests show.
+HISTORIES, BIAS, HINT, ROOM = (0.7, 0.24, 0.06), 0.7, 0.3, 2.0
 # The search may start with every channel at one of these: memory, log half and log slope.
 STARTS = ((0.4, 0.3, 0.1), (1.2, 0.3, 0.1), (0.4, 0.0, 0.9))
 

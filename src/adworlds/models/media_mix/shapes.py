@@ -58,7 +58,7 @@ class Shapes:
         longest = max(units.calendar.delays(units.form.carryover), default=0)
         late = priors.latent_delay(longest)
         mean[-1], sd[-1], low[-1], high[-1] = late
-        self.low, self.high = low, high
+        self.low, self.high, self.effect_sd = low, high, units.posterior.prior[1, channel]
         self.curved = Normal(mean, np.diag(np.maximum(sd, 0.1) ** 2))
         half, slope = priors.STRAIGHT_HALF, priors.STRAIGHT_SLOPE
         self.straight = Normal(

@@ -88,7 +88,7 @@ class Linearised:
         if failed or not np.isfinite(products).all():
             raise FitError("the numbers are too far apart in size to fit")
         # The posterior covariance is root · rootᵀ. It is upper triangular, so its last rows are the equation's own.
-        self.root = lapack.dtrtri(factor)[0]
+        self.root = lapack.dtrtri(factor)[0] if factor.size else factor
         self._pull = products[:-1, -1] - np.append(np.zeros(dated), point.offset / self.posterior.prior[1])
         self._squares, self._calendar_pull = products[-1, -1], products[:dated, -1]
 

@@ -1,70 +1,27 @@
 """One channel's posterior, given its tests and its history, averaged over the shapes of its curve.
 
 A few tests leave the shape in doubt, and then the mode is a poor summary. So shapes are drawn by adaptive importance
-sampling, and the effect is integrated exactly. The history is either sound, or confounded and so of no use.
+sampling, and the effect is integrated exactly.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import least_squares
-from scipy.special import chdtrc, log_softmax, ndtri, softmax
 
 from adworlds.arrays import Array, Flags
 from adworlds.data.experiments import Experiment
-from adworlds.models.media_mix import priors
 from adworlds.models.media_mix.shapes import Normal, Shapes
 from adworlds.models.media_mix.solver import Linearised
+from adworlds.models.media_mix.weighing import Belief, weighed
 from adworlds.models.media_mix.witnesses import History, Readings
 from adworlds.response.estimands import critical_t
 
-# Two sources disagree if chance would put them so far apart less often than this.
-ALPHA = 0.01
 # A curve is summed up by its lifts at these multiples of the spend in some rows.
 MULTIPLES, PROBED_ROWS = (0.5, 1.0, 1.5, 2.0), 48
 # Each later proposal is the posterior so far, widened by this share of the prior's SDs.
 WIDENINGS = (0.2, 0.04)
 _STEP = 1e-6
-
-
-@dataclass(frozen=True)
-class Belief:
-    """A weight for each shape, and the effect's mean and variance given it. Each may have a row for each hypothesis."""
-
-    log_weights: Array
-    mean: Array
-    variance: Array
-
-    def updated(self, information: Array, score: Array) -> "Belief":
-        variance = 1 / (1 / self.variance + information)
-        mean = variance * (self.mean / self.variance + score)
-        gain = mean**2 / variance - self.mean**2 / self.variance + np.log(variance / self.variance)
-        return Belief(self.log_weights + gain / 2, mean, variance)
-
-    @property
-    def weights(self) -> Array:
-        return softmax(self.log_weights)
-
-    def moments(self, values: Array) -> tuple[Array, Array]:
-        """The mean and the covariance of effect × values, which are quantities × shapes."""
-        weights = np.atleast_2d(self.weights)
-        mean = values @ (weights * self.mean).sum(axis=0)
-        squares = (values * (weights * (self.mean**2 + self.variance)).sum(axis=0)) @ values.T
-        return mean, squares - np.outer(mean, mean)
-
-
-def distrust(gap: float, size: float) -> float:
-    """The weight of the posterior that leaves the history out, given the tests' gap from the lift that it predicts,
-    and that lift, both in SDs of the gap. It is 1 where the two disagree.
-
-    Otherwise it is how far the tests have raised the chance that the history is off by about its own size. So a test
-    that shows nothing changes nothing.
-    """
-    if abs(gap) > ndtri(1 - ALPHA / 2):
-        return 1.0
-    bayes_factor = np.exp(gap**2 / 2 * (1 - 1 / (1 + size**2))) / np.hypot(1, size)
-    return float(max(0, 1 - 1 / (priors.SOUND + (1 - priors.SOUND) * bayes_factor)))
 
 
 class Tested:
@@ -78,11 +35,8 @@ class Tested:
     def __init__(
         self, shapes: Shapes, solution: Linearised, tests: Sequence[Experiment], confounded: bool
     ) -> None:
-        self.shapes, self.readings, self.history = (
-            shapes,
-            Readings(shapes, tests),
-            History(shapes, solution, tests),
-        )
+        self.shapes, self.readings = shapes, Readings(shapes, tests)
+        self.history = History(shapes, solution, tests)
         fitted = solution.point.equation.parameters[shapes.places]
         probed = [self.history.lagged, self.readings.lagged]
         self._probed = np.vstack([_thinned(probed[0], PROBED_ROWS), _thinned(probed[1], PROBED_ROWS // 3)])
@@ -114,42 +68,15 @@ class Tested:
             batches.append((drawn, self.readings.predicted(cut), *self.history.likelihood(cut)))
             drawn, predicted, information, score = map(np.hstack, zip(*batches, strict=True))
             self._predicted: Array = predicted
-            prior = log_softmax(shapes.log_weights(drawn, proposals))
-            self._weigh(prior, self._power * information, self._power * score, confounded)
+            prior = Belief.around_zero(shapes.log_weights(drawn, proposals), shapes.effect_sd)
+            self.alone = prior.updated(self._power * information, self._power * score)
+            self.posterior, self.disagrees = weighed(
+                prior, self.alone, predicted, self.readings.lift, self.readings.se, confounded
+            )
             weights = self.posterior.weights.sum(axis=0)
             spread = np.cov(drawn, aweights=weights, ddof=0)
             later = [Normal(drawn @ weights, 2 * spread + widening**2 * shapes.curved.covariance)]
         self._drawn = shapes.cut(drawn)
-
-    def _weigh(self, prior: Array, information: Array, score: Array, confounded: bool) -> None:
-        """The posterior with the history and without it, mixed by how far the tests speak against it."""
-        lift, se, predicted = self.readings.lift, self.readings.se, self._predicted
-        of_tests = se**-2 @ predicted**2 + 1e-300, lift / se**2 @ predicted
-        # Readings that no curve fits have larger errors than they say, by the Birge ratio.
-        misfit, dof = np.sum((lift / se) ** 2) - np.max(of_tests[1] ** 2 / of_tests[0]), len(lift) - 1
-        excess = misfit / dof if dof and chdtrc(dof, max(misfit, 0)) < ALPHA else 1.0
-        of_tests = of_tests[0] / excess, of_tests[1] / excess
-
-        usual = self.shapes.units.posterior.prior[1, self.shapes.places[0]]
-        zeros = np.zeros(len(prior))
-        self.alone = Belief(prior, zeros, zeros + usual**2).updated(information, score)
-        # The prior of a confounded history leaves room for whatever the tests show.
-        shown = np.median(np.hypot(of_tests[1], np.sqrt(of_tests[0])) / of_tests[0])
-        wide = max(usual, min(priors.ROOM * shown, 1e6))
-
-        pooling = predicted @ np.exp(prior) / se**2
-        (mean,), ((variance,),) = self.alone.moments((pooling @ predicted)[None])
-        spread = np.sqrt(variance + excess * pooling**2 @ se**2 + 1e-300)
-        doubt = distrust((pooling @ lift - mean) / spread, mean / spread)
-        self.disagrees, doubt = doubt == 1, 1 if confounded else doubt
-        both = self.alone.updated(*of_tests), Belief(prior, zeros, zeros + wide**2).updated(*of_tests)
-        with np.errstate(divide="ignore"):
-            chances = np.log([[1 - doubt], [doubt]])
-        self.posterior = Belief(
-            chances + [log_softmax(each.log_weights) for each in both],
-            np.array([each.mean for each in both]),
-            np.array([each.variance for each in both]),
-        )
 
     def _probes(self, shapes: Array) -> Array:
         carried = self.shapes.carried(self._probed, shapes)
@@ -166,7 +93,9 @@ class Tested:
         return np.column_stack([values[:, 0], parameters[0] * (values[:, 1:] - values[:, :1]) / _STEP])
 
     def _summarise(self) -> None:
-        posterior, probes = self.posterior, self._probes(self._drawn)
+        probes = self._probes(self._drawn)
+        slopes = self._slope(probes)
+        self.posterior = posterior = self.posterior.trimmed(slopes)
         weights = posterior.weights
         curve = probes @ (weights * posterior.mean).sum(axis=0)
         self.parameters, free = self._nearest(curve, self._drawn @ weights.sum(axis=0))
@@ -177,8 +106,7 @@ class Tested:
         steps = np.linalg.pinv(jacobian / norms, rcond=1e-3) @ probes / norms[:, None] * free[:, None]
         mean, self.covariance = posterior.moments(steps)
 
-        slopes = self._slope(probes)
-        (before,), ((variance,),) = self.alone.moments(slopes[None])
+        (before,), ((variance,),) = self.alone.trimmed(slopes).moments(slopes[None])
         slopes, before = (each / np.sqrt(max(variance, 1e-300)) for each in (slopes, before))
         sound, effects, squares = (
             weights[0],

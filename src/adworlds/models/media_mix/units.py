@@ -25,7 +25,7 @@ class Form:
     """The `node` that is explained, by a curve for each of `channels` and a line for each of `controls`.
 
     `sizes` are the relative sizes of a panel's groups. `levers` are the nodes that a plan may move, where
-    these are not just the dataset's channels. The `confounded` channels are learnt from their tests alone.
+    these are not just the dataset's channels. The history of the `confounded` channels is known not to be sound.
     """
 
     node: str
