@@ -172,3 +172,11 @@ def test_a_faulty_file_is_refused_before_any_modelling_library_loads(write):
     )
     said = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True).stdout
     assert said.endswith("row 2: '0' is not positive, as a standard error must be set()\n")
+
+
+def test_a_burst_that_was_a_test_is_not_read_as_a_slip(table):
+    burst = table.assign(b=table["b"].where(table.index != 60, 9000))
+    test = {"channel": "b", "start": table["date"][60], "end": table["date"][60], "in_table": True}
+    tests = pd.DataFrame([test | {"spend_change": 8200, "lift": 500, "se": 800}])
+    assert any("slip" in note for note in adworlds.analyze(burst, **COLUMNS).notes)
+    assert not any("slip" in note for note in adworlds.analyze(burst, experiments=tests, **COLUMNS).notes)

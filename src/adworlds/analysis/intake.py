@@ -41,10 +41,10 @@ def dataset_of(
         order = _shuffled(table, settings)
         table = table.iloc[order[np.argsort(groups[kept][order], kind="stable")]]
     _check(data := Dataset.of(table, source))
+    if tests:
+        data, notes = replace(data, experiments=experiments_of(tests, data)), [*notes, *tests.notes]
     data, slips = mended(data, lambda each: sum(fit.criterion for fit in recommended(each).nodes.values()))
-    if tests is None:
-        return data, notes + slips
-    return replace(data, experiments=experiments_of(tests, data)), [*notes, *slips, *tests.notes]
+    return data, notes + slips
 
 
 def _shuffled(table: pd.DataFrame, settings: GraphSettings) -> Indices:

@@ -117,10 +117,9 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         data = replace(data, levels={self.group: list(self.groups_)} if self.group else {})
         controls = tuple(data.columns(data.features.controls))
         form = Form(_OUTCOME, data.channels, controls, self.saturation, self.carryover)
+        data = replace(data, experiments=experiments_of(tests, data)) if tests else data
         data, notes = mended(data, lambda each: best_sized(each, form).criterion)
-        if tests is not None:
-            data, notes = replace(data, experiments=experiments_of(tests, data)), [*notes, *tests.notes]
-        for note in notes:
+        for note in [*notes, *(tests.notes if tests else ())]:
             warnings.warn(note, stacklevel=2)
         self.fit_ = best_sized(data, form)
         self.shapes_, self.baseline_ = shape_table(self.fit_), self.fit_.found

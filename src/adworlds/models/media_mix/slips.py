@@ -8,6 +8,7 @@ import pandas as pd
 
 from adworlds.arrays import Array
 from adworlds.data.dataset import Dataset
+from adworlds.data.experiments import Experiment
 
 # Up to this many periods of a channel are suspect, if each spent this many times as much as any of the rest.
 MOST_SLIPS, LEAST_GAP = 3, 1.8
@@ -19,9 +20,9 @@ EVEN_GAP, ODDS_POWER = 3.0, 3.0
 
 def mended(data: Dataset, criterion: Callable[[Dataset], float]) -> tuple[Dataset, list[str]]:
     """The dataset with each likely slip put right, and a note on each suspect. `criterion` is a fit's BIC."""
-    notes, best = [], None
+    notes, best, tests, data = [], None, data.experiments, replace(data, experiments=())
     for channel in data.channels:
-        if suspect := _suspect(data, channel):
+        if suspect := _suspect(data, channel, [each for each in tests if each.channel == channel]):
             spend, gap = suspect
             other, typed = replace(data, table=data.table.assign(**{channel: spend})), data.values(channel)
             best, new = criterion(data) if best is None else best, criterion(other)
@@ -38,14 +39,15 @@ def mended(data: Dataset, criterion: Callable[[Dataset], float]) -> tuple[Datase
                 notes.append(
                     f"{said}. It is kept, since the outcome does not show it to be a slip; please check it"
                 )
-    return data, notes
+    return replace(data, experiments=tests), notes
 
 
-def _suspect(data: Dataset, channel: str) -> tuple[Array, float] | None:
+def _suspect(data: Dataset, channel: str, tests: list[Experiment]) -> tuple[Array, float] | None:
     """The channel's spend with its suspect periods divided by powers of ten, and how far they stood above the rest."""
     spend = data.values(channel)
     usual = pd.Series(np.where(spend > 0, spend, np.nan)).groupby(data.groups).transform("median").to_numpy()
-    relative = np.nan_to_num(spend / usual)
+    is_meant = np.isin(data.periods, [period for each in tests if each.in_table for period in each.moved])
+    relative = np.nan_to_num(spend / usual) * ~is_meant
     peaks = np.sort(pd.Series(relative).groupby(data.periods).max().to_numpy())[::-1]
     if np.count_nonzero(peaks > 0) < LEAST_PERIODS:
         return None
