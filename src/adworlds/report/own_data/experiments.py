@@ -44,7 +44,7 @@ def _next_test(found: Findings, words: Words) -> str:
     best: Any = next(found.next_test.itertuples())
     wait = f", and keep measuring for {_length(best.cool_down, words)} more" if best.cool_down else ""
     test = f"{action(best, words)} for {_length(best.periods, words)}{wait}"
-    cost = f"{'cost' if best.cost >= 0 else 'earn'} about {words.rough(abs(best.cost), True)} while it runs"
+    cost = f"cost {f'about {words.rough(best.cost, True)}' if best.cost else 'nothing'} while it runs"
     year = "coming year" if found.data.settings.date else "next 52 periods"
     worth = (
         f"add about {words.rough(best.value, True)} to profit through better budgets in the {year}, "
