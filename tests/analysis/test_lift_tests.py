@@ -77,7 +77,7 @@ def test_cuts_and_increases_do_not_cancel_in_a_return():
         ({}, "about 900 to profit .* cost about 200 while it runs, .* standard error of 50 in y"),
         ({}, "a default noise of 2% of y, which --test-noise replaces"),
         ({"change": 0.5, "groups": "x; y", "cool_down": 0}, "raise a by 50% in x; y for 4 weeks:"),
-        ({"change": -0.5, "cost": -30}, "cut a by 50% .* earn about 30 while"),
+        ({"change": -0.5, "cost": 0}, "cut a by 50% .* cost nothing while"),
         ({"groups": "north; " * 20}, "in the groups that next_test.csv names"),
         ({"net": -1}, "^No lift test is worth its cost"),
     ],
