@@ -37,7 +37,7 @@ CASES = [
     ({"kind": "asymmetric", "graph": CHAIN, "interactions": True}, "no interaction values"),
     ({"kind": "zero_spend"}, "pass channels="),
     ({"kind": "zero_spend", "channels": ["radoi"]}, "did you mean 'radio'"),
-    ({"kind": "tree_path"}, "needs a bare tree model"),
+    ({"kind": "tree_path"}, "needs a tree model"),
     ({"kind": "conditional", "dependence": "tree"}, "did you mean 'trees'"),
     ({"scale": "money"}, "choose from outcome, link"),
     ({"orders": 1}, "`orders` must be a whole number, at least 4"),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import xgboost
 from scipy.special import expit
+from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 from adworlds.trees import parse, shapley_values
@@ -115,25 +116,16 @@ def test_feature_names_are_kept_where_there_are_any():
 @pytest.mark.parametrize(
     ("model", "rows", "outcome"),
     [
-        (DecisionTreeRegressor(), ROWS, AMOUNT),
+        (SVR(), ROWS, AMOUNT),
+        (DecisionTreeRegressor(), ROWS, ROWS),
         (xgboost.XGBRegressor(booster="gblinear", n_estimators=2, n_jobs=1), ROWS, AMOUNT),
         (xgboost.XGBRegressor(n_estimators=0, n_jobs=1), ROWS, AMOUNT),
         (xgboost.XGBClassifier(objective="binary:hinge", **SMALL), ROWS, BOUGHT),
         (xgboost.XGBClassifier(**SMALL), ROWS, np.arange(300) % 3),
         (xgboost.XGBRegressor(**SMALL), ROWS, ROWS),
         (xgboost.XGBRegressor(multi_strategy="multi_output_tree", **SMALL), ROWS, ROWS),
-        (
-            xgboost.XGBRegressor(enable_categorical=True, **SMALL),
-            pd.DataFrame({"region": pd.Categorical(np.arange(300) % 7)}),
-            np.arange(300) % 7 % 2,
-        ),
-        (
-            xgboost.XGBRegressor(n_estimators=1, max_depth=20, reg_lambda=0, n_jobs=1),
-            np.eye(20),
-            2.0 ** np.arange(20),
-        ),
     ],
-    ids=["sklearn", "linear", "empty", "hinge", "classes", "outputs", "vector leaves", "categories", "deep"],
+    ids=["no trees", "tree of outputs", "linear", "empty", "hinge", "classes", "outputs", "vector leaves"],
 )
 def test_models_that_are_not_covered_give_none(model, rows, outcome):
     assert parse(model.fit(rows, outcome)) is None

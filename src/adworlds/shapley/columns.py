@@ -1,11 +1,13 @@
 """A model's columns: how a user's table becomes a matrix of them, and which of them make one player."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from adworlds.arrays import Array, Indices
 from adworlds.errors import InputError, unknown
@@ -16,23 +18,36 @@ from adworlds.files.settings import names_in
 class Encoding:
     """The model's columns. Those that hold labels are kept as codes, with `labels[name]` to decode them.
 
+    `types` has the caller's type of each other column that is not float64, since a model may tell 1 from 1.0.
     `index` is that of the one table that a model of series is given.
     """
 
     names: tuple[str, ...]
     labels: dict[str, Any] = field(default_factory=dict)
     index: Any = None
+    types: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, names: Sequence[str], tables: Sequence[Any]) -> "Encoding":
-        given = (table for table in tables if isinstance(table, pd.DataFrame))
-        labels, frames = {}, [table.rename(columns=str).infer_objects() for table in given]
+    def of(cls, names: Sequence[str], tables: Sequence[Any], as_labels: Sequence[str] = ()) -> "Encoding":
+        """The columns `as_labels` hold labels even if they are numbers."""
+        given = {id(table): table for table in tables if isinstance(table, pd.DataFrame)}.values()
+        labels, types = {}, {}
+        # A column that is missing or repeated is reported when its table is read.
+        kinds = [dict(zip(map(str, table.columns), enumerate(table.dtypes), strict=True)) for table in given]
         for name in names:
-            # A column that is missing or repeated is reported when its table is read.
-            parts = [frame[name] for frame in frames if isinstance(frame.get(name), pd.Series)]
-            if not all(pd.api.types.is_numeric_dtype(part) for part in parts):
-                labels[name] = pd.concat(parts).drop_duplicates().array
-        return cls(tuple(names), labels)
+            found = [(table, *own[name]) for table, own in zip(given, kinds, strict=True) if name in own]
+            if name not in as_labels and all(kind == np.float64 for _, _, kind in found):
+                continue
+            parts = [table.iloc[:, place].infer_objects() for table, place, _ in found]
+            if parts and (
+                name in as_labels or not all(pd.api.types.is_numeric_dtype(part) for part in parts)
+            ):
+                labels[name] = _labels_in(parts)
+            elif parts:
+                types[name] = parts[0].dtype
+        if tables and isinstance(tables[0], np.ndarray) and tables[0].dtype == np.float32:
+            types = dict.fromkeys(names, np.float32)
+        return cls(tuple(names), labels, types=types)
 
     def indexed_as(self, table: Any) -> "Encoding":
         return replace(self, index=table.index if isinstance(table, pd.DataFrame) else None)
@@ -40,24 +55,72 @@ class Encoding:
     def matrix(self, table: Any) -> Array:
         """rows × columns. A DataFrame is read by name, and an array by position."""
         if not isinstance(table, pd.DataFrame):
+            if self.labels:
+                raise InputError(f"pass a DataFrame, since column {next(iter(self.labels))!r} holds labels")
             return array_of(table, len(self.names))
         table = selected(table, self.names)
-        codes = {name: pd.Index(known).get_indexer(table[name]) for name, known in self.labels.items()}
-        return table.assign(**codes).to_numpy(dtype=float, na_value=np.nan)
+        codes = {name: _codes(table[name], known) for name, known in self.labels.items()}
+        return (table.assign(**codes) if codes else table).to_numpy(dtype=float, na_value=np.nan)
 
     def frame(self, matrix: Array) -> pd.DataFrame:
         frame = pd.DataFrame(matrix, self.index, list(self.names), copy=False)
         for name, known in self.labels.items():
             frame[name] = known.take(frame[name].to_numpy(dtype=int))
+        for name, kind in self.types.items():
+            # A causal game may move a whole number to a fraction.
+            with suppress(TypeError, ValueError):
+                typed = frame[name].astype(kind)
+                if typed.dtype.kind == "f" or (typed == frame[name]).all():
+                    frame[name] = typed
         return frame
+
+    def given(self, matrix: Array, named: bool) -> Any:
+        """Rows as a model takes them: a DataFrame if it needs names or labels, and else an array."""
+        if named or self.labels:
+            return self.frame(matrix)
+        is_single = [self.types.get(name) for name in self.names] == [np.float32] * len(self.names)
+        return matrix.astype(np.float32) if is_single else matrix
+
+    def shown(self, matrix: Array, places: Indices) -> NDArray[np.object_] | None:
+        """These columns with labels in place of their codes, for plots; None if none has labels."""
+        labelled = {
+            at: self.labels[self.names[j]] for at, j in enumerate(places) if self.names[j] in self.labels
+        }
+        if not labelled:
+            return None
+        shown = matrix[:, places].astype(object)
+        for at, known in labelled.items():
+            shown[:, at] = np.array(list(map(str, known)), object)[matrix[:, places[at]].astype(int)]
+        return shown
 
     def refuse_labels(self, reason: str) -> None:
         for name, known in self.labels.items():
-            raise InputError(f"column {name!r} holds text, such as {str(known[0])[:40]!r}; {reason}")
+            what = "text" if isinstance(known[0], str) else "labels"
+            raise InputError(f"column {name!r} holds {what}, such as {str(known[0])[:40]!r}; {reason}")
+
+
+def _labels_in(parts: Sequence[pd.Series]) -> Any:
+    """The distinct labels. If some part is categorical, so are they, with the first such part's categories first."""
+    distinct = [part.drop_duplicates() for part in parts]
+    kinds = [part.dtype for part in parts if isinstance(part.dtype, pd.CategoricalDtype)]
+    if not kinds or all(part.dtype == kinds[0] for part in parts):
+        return pd.concat(distinct).drop_duplicates().array
+    seen = pd.concat([part.astype(object) for part in distinct]).drop_duplicates()
+    categories = dict.fromkeys([*kinds[0].categories, *seen.dropna()])
+    return pd.Categorical(seen, pd.Index(list(categories)), kinds[0].ordered)
+
+
+def _codes(column: pd.Series, known: Any) -> Indices:
+    own, distinct = pd.factorize(column)
+    places = pd.Index(list(known), dtype=object).get_indexer(pd.Index(list(distinct), dtype=object))
+    # A blank has the code −1.
+    return np.append(places, np.argmax(pd.isna(known)))[own]
 
 
 def selected(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     found = [str(name) for name in table.columns]
+    if list(table.columns) == list(names) and table.columns.is_unique:
+        return table
     for name in names:
         if name not in found:
             raise InputError(f"lacks one of the model's columns: {unknown('column', name, found)}")

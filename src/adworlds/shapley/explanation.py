@@ -4,21 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from adworlds.errors import InputError, NoAnswer
 from adworlds.files.settings import names_in
 from adworlds.shapley.causal import causal_graph
 from adworlds.shapley.columns import Grouping
-from adworlds.shapley.game import Attribution, check_size
+from adworlds.shapley.game import Attribution, Solution, check_size
 from adworlds.shapley.kinds import KINDS, GameOptions
-from adworlds.shapley.series import after_its_steps
+from adworlds.shapley.pipelines import after_its_steps
+from adworlds.shapley.predictor import INVERSE, LINK_SCALES
 from adworlds.shapley.subject import Subject, subject_of
 from adworlds.shapley.truth import true_values
 from adworlds.shapley.zero_spend import channel_players
-from adworlds.trees.parsing import is_xgboost
 from adworlds.world.world import World
 
 if TYPE_CHECKING:
     import shap
+
+# How far a sum of values may be from the prediction, as a share. XGBoost adds thousands of leaves in float32.
+TOLERANCE = 2e-5
 
 
 def explain(
@@ -37,13 +42,16 @@ def explain(
     draws: int | None = None,
     orders: int | None = None,
     replicate: int = 0,
+    missing: float | None = None,
+    one_base: bool = False,
 ) -> "shap.Explanation":
     """Compute Shapley values of a model's predictions, or a world's true ones, for shap's plots.
 
     Parameters
     ----------
-    model : fitted model or World
-        An XGBoost, scikit-learn or adworlds model with one output.
+    model : fitted model, function or World
+        An XGBoost, LightGBM, CatBoost, scikit-learn or adworlds model with one output; a search or a pipeline
+        around one; or a function from rows to predictions.
     X : DataFrame or array, optional
         The rows to explain, read by column name, and in time order if the model has carry-over. An adworlds model
         defaults to its training rows.
@@ -72,6 +80,11 @@ def explain(
         Sample this many orders of the players, even if there are few enough to enumerate.
     replicate : int
         Of a world's data set, as in `World.simulate`.
+    missing : float, optional
+        The value that an XGBoost `Booster` was trained to take as missing, which it does not keep.
+    one_base : bool
+        Give all rows the same base value, as shap's force plot of many rows needs. A last player, "baseline",
+        then holds each row's own base value less their mean.
 
     Returns
     -------
@@ -93,6 +106,7 @@ def explain(
         found.values,
         base_values=found.base,
         data=found.data,
+        display_data=found.shown,
         feature_names=list(found.players),
         output_names=found.scale,
         error_std=found.errors,
@@ -115,13 +129,15 @@ def attribute(
     draws: int | None = None,
     orders: int | None = None,
     replicate: int = 0,
+    missing: float | None = None,
+    one_base: bool = False,
 ) -> Attribution:
     """Compute what `explain` does, as plain arrays, without the seconds that importing shap takes.
 
     Parameters
     ----------
     model, X, kind, background, interactions, graph, channels, players, seed
-    scale, dependence, draws, orders, replicate
+    scale, dependence, draws, orders, replicate, missing, one_base
         As in `explain`.
 
     Returns
@@ -140,36 +156,85 @@ def attribute(
     if isinstance(model, World):
         if X is not None or background is not None:
             raise InputError("a world explains the rows that it simulates; pass `seed` in place of X")
-        return true_values(model, kind, players, replicate, options)
+        found = true_values(model, kind, players, replicate, options)
+    else:
+        subject = subject_of(model, X, background, players, missing)
+        found = _of_model(subject, kind, background, players, scale, options)
+    return _with_one_base(found) if one_base else found
 
-    subject = subject_of(model, X, background, players)
+
+def _of_model(
+    subject: Subject, kind: str, background: Any, players: Grouping, scale: str | None, options: GameOptions
+) -> Attribution:
+    chosen_scale = scale or _default_scale(subject, kind)
     # A step need not turn no spend into zero, so values from zero spend go through all the steps.
-    if subject.reads_series and kind != "zero_spend":
-        subject = after_its_steps(model, subject, background, players)
+    if kind in ("tree_path", "interventional") or (subject.reads_series and kind != "zero_spend"):
+        subject = after_its_steps(subject, background, players, by_cover=kind == "tree_path")
     if subject.reads_series and kind not in ("zero_spend", "interventional"):
         raise NoAnswer(
             f"this model reads its rows as a series, and kind={kind!r} would mix them; "
             "pass kind='interventional' or 'zero_spend'"
         )
-    subject = replace(subject, predictor=subject.predictor.on(scale or _default_scale(model, kind)))
+    subject = replace(subject, predictor=subject.predictor.on(chosen_scale))
+    if scale == "link" and kind != "tree_path" and subject.predictor.unit == "probability":
+        raise InputError("this classifier has no known link; leave `scale` out, to explain its probability")
     if background is None and len(subject.rows) == 1 and kind not in ("tree_path", "zero_spend"):
         raise InputError(
             "one row measured against itself has all values 0; pass background=, such as the training rows"
         )
     chosen = list(range(len(subject.players)))
     if kind == "zero_spend":
-        options = replace(options, channels=spend or _known_channels(subject, graph))
+        options = replace(options, channels=options.channels or _known_channels(subject, options.graph))
         chosen = channel_players(subject, options.channels)
-    check_size(len(subject.rows), len(chosen), interactions)
+    check_size(len(subject.rows), len(chosen), options.interactions)
     found = KINDS[kind](subject, options)
-    names = tuple(subject.players.names[player] for player in chosen)
-    data = subject.rows[:, subject.players.shown[chosen]]
-    return Attribution(found.values, found.base, found.errors, names, data, subject.predictor.unit)
+    _check_adds_up(subject, found)
+    names, shown = tuple(subject.players.names[player] for player in chosen), subject.players.shown[chosen]
+    data, labelled = subject.rows[:, shown], subject.columns.shown(subject.rows, shown)
+    return Attribution(found.values, found.base, found.errors, names, data, subject.predictor.unit, labelled)
 
 
-def _default_scale(model: Any, kind: str) -> str:
-    """Tree paths have only the link's scale, and XGBoost's users expect it from shap."""
-    return "link" if kind == "tree_path" or (is_xgboost(model) and kind != "zero_spend") else "outcome"
+def _default_scale(subject: Subject, kind: str) -> str:
+    """Tree paths have only the link's scale, and the users of a boosting library expect it from shap."""
+    own = subject.estimator
+    is_booster = own and own.booster and own.model is own.inner
+    return "link" if kind == "tree_path" or (is_booster and kind != "zero_spend") else "outcome"
+
+
+def _check_adds_up(subject: Subject, found: Solution) -> None:
+    checked, own = subject.witness
+    values, base = found.values[checked].reshape(len(checked), -1), found.base[checked]
+    link = next((link for link, unit in LINK_SCALES.items() if unit == subject.predictor.unit), "identity")
+    total, slack = base + values.sum(axis=1), TOLERANCE * max(np.abs(values).max(), np.abs(base).max())
+    low, high = INVERSE[link](total - slack), INVERSE[link](total + slack)
+    is_off = ~(np.abs(own - np.clip(own, low, high)) <= TOLERANCE * np.abs(own) + 1e-15)
+    if is_off.any():
+        at = is_off.argmax()
+        raise InputError(
+            f"the values of row {checked[at]} add up to {INVERSE[link](total[at]):.6g}, but the model predicts "
+            f"{own[at]:.6g}, so none are returned. If it changes its rows or its trees' sum in a way of its own, "
+            "pass its predict method in its place; if its predictions are random, fix their seed"
+        )
+
+
+def _with_one_base(found: Attribution) -> Attribution:
+    def widened(array: Any, last: Any) -> Any:
+        if array is None:
+            return None
+        wide = np.pad(array, [(0, 0)] + [(0, 1)] * (array.ndim - 1))
+        wide.T[(-1,) * (array.ndim - 1)] = last
+        return wide
+
+    mean = found.base.mean()
+    return Attribution(
+        widened(found.values, found.base - mean),
+        np.full(len(found.base), mean),
+        widened(found.errors, 0),
+        (*found.players, "baseline"),
+        widened(found.data, found.base),
+        found.scale,
+        widened(found.shown, found.base),
+    )
 
 
 def _known_channels(subject: Subject, graph: Any) -> Sequence[str]:

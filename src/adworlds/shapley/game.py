@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import comb
 
 from adworlds.arrays import Array, Flags, Indices
@@ -100,6 +101,8 @@ class Attribution:
         rows × players: the value of the column that stands for each player.
     scale : str
         "outcome", "probability", "log", "log-odds", or "score" for a classifier that gives no probability.
+    shown : ndarray or None
+        `data` with labels in place of their codes, if some column holds labels.
 
     Examples
     --------
@@ -114,6 +117,7 @@ class Attribution:
     players: tuple[str, ...]
     data: Array
     scale: str
+    shown: NDArray[np.object_] | None = None
 
 
 def solve(game: Game, interactions: bool = False, orders: int | None = None, seed: int = 0) -> Solution:

@@ -1,7 +1,4 @@
-"""Each kind of Shapley value, and the quickest way to it for a model.
-
-Tree models that the leaf kernel does not cover are handed to their own library or to shap.
-"""
+"""Each kind of Shapley value, and the quickest way to it for a model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +13,10 @@ from adworlds.errors import InputError, NoAnswer
 from adworlds.shapley.background import additive_values, donor_game, interventional_game, term_values
 from adworlds.shapley.causal import intervening, precedence
 from adworlds.shapley.conditional import conditioning
-from adworlds.shapley.game import Game, Solution, check_work, solve
+from adworlds.shapley.game import Game, Solution, solve
 from adworlds.shapley.series import series_values
 from adworlds.shapley.subject import Subject
 from adworlds.shapley.zero_spend import channel_players, model_game
-from adworlds.trees.parsing import is_xgboost, predicting_booster
 
 
 @dataclass(frozen=True)
@@ -49,9 +45,13 @@ class GameOptions:
 def tree_path(subject: Subject, options: GameOptions) -> Solution:
     if found := _tree_values(subject, None, options.interactions):
         return found
+    f, pairs = subject.predictor, options.interactions
+    is_plain = f.link == "identity" and len(subject.players) == len(subject.nodes)
+    if is_plain and f.own_paths and (own := f.own_paths(subject.rows, pairs)) is not None:
+        return Solution(own[:, :-1, :-1], own[:, -1, -1]) if pairs else Solution(own[:, :-1], own[:, -1])
     raise NoAnswer(
-        "kind='tree_path' needs a bare tree model, on the scale of its link, and groups of columns need one "
-        "that the leaf kernel covers; pass kind='interventional'"
+        "kind='tree_path' needs a tree model that the leaf kernel covers, after column-wise steps only and on "
+        "the scale of its link; pass kind='interventional'"
     )
 
 
@@ -82,10 +82,8 @@ def zero_spend(subject: Subject, options: GameOptions) -> Solution:
 def _tree_values(subject: Subject, background: Array | None, interactions: bool) -> Solution | None:
     """Trees add up to the margin, so their algorithms serve only where that is what is explained."""
     f = subject.predictor
-    if f.link != "identity":
+    if f.link != "identity" or f.forest is None:
         return None
-    if f.forest is None:
-        return _library_values(subject, background, interactions)
     read = trees.interaction_values if interactions else trees.shapley_values
     values, base = read(f.forest, subject.rows, background, subject.players.of_column)
     return Solution(values, np.full(len(values), base))
@@ -100,60 +98,3 @@ KINDS: dict[str, Callable[[Subject, GameOptions], Solution]] = {
     "asymmetric_causal": partial(from_donors, causal=True, ordered=True),
     "zero_spend": zero_spend,
 }
-
-
-_TREE_MODULES = ("sklearn.ensemble._forest", "sklearn.ensemble._gb", "sklearn.ensemble._hist", "sklearn.tree")
-
-
-def _library_values(subject: Subject, background: Array | None, interactions: bool) -> Solution | None:
-    """Values of the margin, one for each column; None unless they add up to the model's own margin."""
-    f, model = subject.predictor, subject.predictor.estimator
-    grouped = len(subject.players) < len(subject.nodes)
-    if grouped or f.additive or not (is_xgboost(model) or type(model).__module__.startswith(_TREE_MODULES)):
-        return None
-    # shap misroutes XGBoost's rows beside a threshold, so the enumerator takes the other kinds.
-    if background is not None and (is_xgboost(model) or interactions):
-        return None
-    if is_xgboost(model):
-        found = _from_xgboost(subject, interactions)
-    elif subject.columns.labels:
-        return None
-    else:
-        found = _from_shap(model, subject.rows, background, interactions)
-    margin = f.margin(subject.rows)
-    tolerance = 1e-5 * max(np.abs(margin).max(), abs(found.base[0]))
-    total = found.base + found.values.reshape(len(margin), -1).sum(axis=1)
-    centred = background is None or abs(found.base[0] - f.margin(background).mean()) <= tolerance
-    return found if centred and np.abs(total - margin).max() <= tolerance else None
-
-
-def _from_xgboost(subject: Subject, interactions: bool) -> Solution:
-    """XGBoost's own tree-path values, which is where shap gets them."""
-    import xgboost
-
-    booster, missing = predicting_booster(subject.predictor.estimator)
-    data = xgboost.DMatrix(subject.columns.frame(subject.rows), missing=missing, enable_categorical=True)
-    found = booster.predict(
-        data, pred_contribs=not interactions, pred_interactions=interactions, validate_features=False
-    ).astype(float)
-    if interactions:
-        return Solution(found[:, :-1, :-1], found[:, -1, -1])
-    return Solution(found[:, :-1], found[:, -1])
-
-
-def _from_shap(model: Any, rows: Array, background: Array | None, interactions: bool) -> Solution:
-    import shap
-
-    masker = None
-    if background is not None:
-        check_work(len(rows) * len(background))
-        # A bare table would be cut to 100 rows.
-        masker = shap.maskers.Independent(background, max_samples=len(background))
-    explainer = shap.TreeExplainer(model, masker)
-    if interactions:
-        values = explainer.shap_interaction_values(rows)
-    else:
-        values = explainer.shap_values(rows, check_additivity=False)
-    # A forest classifier has values for each class; the last is the one explained.
-    values = values[..., -1] if values.ndim > 2 + interactions else values
-    return Solution(values, np.full(len(rows), np.ravel(explainer.expected_value)[-1]))

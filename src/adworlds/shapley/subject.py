@@ -1,19 +1,28 @@
 """A model and its tables, read into the arrays that every kind works on."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from adworlds.arrays import Array
+from adworlds.arrays import Array, Indices
 from adworlds.data.columns import Column
 from adworlds.errors import InputError, within
-from adworlds.models.adapters import WrapsResponse, reads_series, unwrapped
+from adworlds.models.adapters import WrapsResponse, reads_series
 from adworlds.models.fit import RowWise
-from adworlds.shapley.columns import Encoding, Grouping, Players
-from adworlds.shapley.predictor import Predictor, column_names, linked, of_estimator
-from adworlds.trees.parsing import is_xgboost
+from adworlds.shapley.columns import Encoding, Grouping, Players, selected
+from adworlds.shapley.estimators import Estimator
+from adworlds.shapley.predictor import Predictor, linked
+
+T = TypeVar("T")
+
+# This many of the caller's rows, spread evenly, are tried on the model itself, with any that are blank.
+CHECKED_ROWS = 32
+# What a model raises for rows that it cannot read. LightGBM's and CatBoost's errors are plain Exceptions.
+Unreadable = Exception
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +30,7 @@ class Subject:
     """`rows` and `background` hold the predictor's columns. `nodes[j]` is the node that column j measures.
 
     `fit` is the model, if it is one of ours. A model that `reads_series` is only ever given whole tables.
+    `witness` has the numbers of some rows, and the model's own predictions for them, in the outcome's units.
     """
 
     predictor: Predictor
@@ -30,85 +40,176 @@ class Subject:
     rows: Array
     background: Array
     fit: RowWise | None
+    witness: tuple[Indices, Array]
     reads_series: bool = False
+    estimator: Estimator | None = None
 
 
-def subject_of(model: Any, X: Any, background: Any, grouping: Grouping) -> Subject:
-    inner = unwrapped(model)
-    # Asking for the names also refuses what is no model, or is not fitted.
-    names = () if isinstance(model, RowWise) else column_names(model, X)
-    is_ours = isinstance(inner, WrapsResponse) and inner.predicts_by_its_response()
-    fit = inner.fitted_response() if is_ours else model
-    if isinstance(fit, RowWise):
-        inputs = _columns_of(fit)
-        columns, nodes = Encoding(tuple(each.name for each in inputs)), tuple(each.node for each in inputs)
-        predictor = _predictor_of(fit, columns)
-    elif X is None:
+def subject_of(
+    model: Any, X: Any, background: Any, grouping: Grouping, missing: float | None = None
+) -> Subject:
+    if isinstance(model, RowWise) and missing is None:
+        return _of_fit(model, None, X, background, grouping)
+    estimator = Estimator.of(model, missing)
+    is_ours = isinstance(inner := estimator.inner, WrapsResponse) and inner.predicts_by_its_response()
+    if is_ours and isinstance(fit := inner.fitted_response(), RowWise):
+        return _of_fit(fit, inner, X, background, grouping)
+    if X is None:
         raise InputError("pass X, the rows to explain")
-    else:
-        columns, nodes, fit = Encoding.of(names, [X, background]), tuple(names), None
-        predictor = of_estimator(model, columns)
+    return _of_estimator(estimator, X, background, grouping)
 
-    def read(name: str, table: Any) -> tuple[Array, bool]:
+
+def _read_both(read: Callable[[Any], T], X: Any, background: Any) -> tuple[T, T]:
+    def checked(name: str, table: Any) -> T:
         with within(name):
             if isinstance(table, pd.Series):
                 raise InputError("pass a table, not a Series; for one row, use X.iloc[[i]]")
-            if isinstance(table, pd.DataFrame) and table.empty:
+            if isinstance(table, pd.DataFrame | np.ndarray) and table.shape[:1] == (0,):
                 raise InputError("has no rows")
-            if fit is None:
-                matrix = columns.matrix(table)
-            else:
-                matrix = (
-                    _inputs_of(fit, columns, table)
-                    if fit is model or table is None
-                    else inner.inputs_of(table)
-                )
-            is_known = fit or predictor.forest or predictor.additive or is_xgboost(model)
-            if not (is_series := not is_known and _reads_series(model, columns.indexed_as(table), matrix)):
-                _check_predictable(predictor, columns, matrix)
-        return np.ascontiguousarray(matrix), is_series
+            return read(table)
 
-    rows, others = (
-        [read("X", X)] * 2
-        if background is None or background is X
-        else (read("X", X), read("background", background))
+    rows = checked("X", X)
+    return rows, rows if background is None or background is X else checked("background", background)
+
+
+def _of_fit(
+    fit: RowWise, wrapper: WrapsResponse | None, X: Any, background: Any, grouping: Grouping
+) -> Subject:
+    inputs = _columns_of(fit)
+    columns, nodes = Encoding(tuple(each.name for each in inputs)), tuple(each.node for each in inputs)
+    predictor = _predictor_of(fit, columns)
+
+    def read(table: Any) -> Array:
+        matrix = (
+            _inputs_of(fit, columns, table) if wrapper is None or table is None else wrapper.inputs_of(table)
+        )
+        if table is not None:
+            _check_predictable(predictor, columns, matrix)
+        return np.ascontiguousarray(matrix)
+
+    rows, others = _read_both(read, X, background)
+    checked = _checked_rows(rows)
+    witness = checked, fit.evaluate(rows[checked, : len(fit.inputs.columns)])
+    return Subject(
+        predictor, columns, nodes, Players.of(columns.names, nodes, grouping), rows, others, fit, witness
     )
-    if is_series := rows[1] or others[1]:
+
+
+def _of_estimator(estimator: Estimator, X: Any, background: Any, grouping: Grouping) -> Subject:
+    columns, named = estimator.encoding(X, background), estimator.takes_names(X)
+    predictor = estimator.predictor(columns, named)
+    is_known = bool(predictor.forest or predictor.additive or estimator.booster)
+    if not is_known and (codes := _whole_only(estimator, columns, named, X)):
+        columns = Encoding.of(columns.names, [X, background], codes)
+        predictor = estimator.predictor(columns, named)
+
+    def read(table: Any) -> tuple[Array, bool]:
+        matrix = np.ascontiguousarray(columns.matrix(table))
+        is_series = not is_known and _reads_series(estimator, named, columns.indexed_as(table), matrix)
+        if not is_series:
+            _check_predictable(predictor, columns, matrix)
+        return matrix, is_series
+
+    (rows, is_series), (others, others_are_series) = _read_both(read, X, background)
+    if is_series := is_series or others_are_series:
         columns = columns.indexed_as(X)
-        predictor = of_estimator(model, columns)
-    players = Players.of(columns.names, nodes, grouping)
-    return Subject(predictor, columns, nodes, players, rows[0], others[0], fit, is_series)
+        predictor = estimator.predictor(columns, named)
+    checked = np.arange(len(rows)) if is_series else _checked_rows(rows)
+    with within("X"):
+        witness = checked, _own_predictions(estimator, columns, named, X, rows, checked)
+    players = Players.of(columns.names, columns.names, grouping)
+    return Subject(
+        predictor, columns, columns.names, players, rows, others, None, witness, is_series, estimator
+    )
 
 
-def _reads_series(model: Any, columns: Encoding, matrix: Array) -> bool:
+def _whole_only(estimator: Estimator, columns: Encoding, named: bool, X: Any) -> list[str]:
+    """The columns of whole numbers in which the model tells 1 from 1.0. They are labels, and have no fractions."""
+    whole = [name for name, kind in columns.types.items() if not pd.api.types.is_float_dtype(kind)]
+
+    def changes(names: list[str]) -> bool:
+        try:
+            return not np.allclose(
+                estimator.predict(table.astype(dict.fromkeys(names, float))), own, equal_nan=True
+            )
+        except Unreadable:
+            return True
+
+    if not whole or not named or not isinstance(X, pd.DataFrame):
+        return []
+    try:
+        table = selected(X.iloc[:CHECKED_ROWS], columns.names)
+        own = estimator.predict(table.copy())
+    except Unreadable:
+        return []
+    return [name for name in whole if changes([name])] if changes(whole) else []
+
+
+def _checked_rows(matrix: Array) -> Indices:
+    spread = np.linspace(0, len(matrix) - 1, CHECKED_ROWS).astype(np.intp)
+    return np.union1d(spread, _odd_rows(matrix))
+
+
+def _odd_rows(matrix: Array) -> Indices:
+    """The first row, and the first with a blank or an infinity in each column."""
+    odd = ~np.isfinite(matrix)
+    return np.unique([0, *odd.argmax(axis=0)]) if odd.any() else np.zeros(1, np.intp)
+
+
+def _own_predictions(
+    estimator: Estimator, columns: Encoding, named: bool, X: Any, rows: Array, checked: Indices
+) -> Array:
+    """For rows of the caller's own table, with its types, and not for our copy of them."""
+    if isinstance(X, pd.DataFrame) and (named or columns.labels):
+        table = selected(X.iloc[checked], columns.names)
+    else:
+        table = columns.given(rows[checked], named)
+    try:
+        return estimator.predict(table)
+    except InputError:
+        raise
+    except Unreadable as error:
+        raise _refusal(columns, rows, error) from None
+
+
+def _reads_series(estimator: Estimator, named: bool, columns: Encoding, matrix: Array) -> bool:
     def predict(table: pd.DataFrame) -> Array:
-        return of_estimator(model, columns.indexed_as(table))(columns.matrix(table))
+        return estimator.predict(table if named or columns.labels else table.to_numpy())
 
     try:
         return reads_series(predict, columns.frame(matrix))
-    except (TypeError, ValueError):
+    except Unreadable:
         # A table that the model cannot read is reported next, by its column.
         return False
 
 
 def _check_predictable(predictor: Predictor, columns: Encoding, matrix: Array) -> None:
-    """Try one row, and the first with a blank or an infinity in each column."""
     if not len(matrix):
         raise InputError("has no rows")
-    odd = ~np.isfinite(matrix)
     try:
-        if np.isfinite(predictor(matrix[np.unique([0, *odd.argmax(axis=0)])])).all():
-            return
-        reason = "its prediction is not finite"
+        if not np.isfinite(predictor(matrix[_odd_rows(matrix)])).all():
+            raise ValueError("its prediction is not finite")
     except InputError:
         raise
-    except (TypeError, ValueError) as error:
-        reason = str(error).splitlines()[0]
-    if odd.any():
-        name = columns.names[odd.any(axis=0).argmax()]
-        raise InputError(f"column {name!r} is blank or not finite in some row, and the model needs a number")
-    columns.refuse_labels(f"the model cannot read it: {reason}")
-    raise InputError(f"the model cannot predict these rows: {reason}")
+    except Unreadable as error:
+        raise _refusal(columns, matrix, error) from None
+
+
+def _refusal(columns: Encoding, matrix: Array, error: Exception) -> InputError:
+    """Why the model cannot predict these rows: the likeliest column, and the model's own words."""
+    reason, odd = (str(error).strip() or repr(error)).splitlines()[0], ~np.isfinite(matrix).all(axis=0)
+    if isinstance(error, KeyError):
+        reason = f"it looks for {reason}"
+    texts = [name for name, known in columns.labels.items() if not isinstance(known, pd.Categorical)]
+    if odd.any() and re.search("nan|inf|finite|missing", reason, re.IGNORECASE):
+        name = columns.names[odd.argmax()]
+        return InputError(f"column {name!r} is blank or not finite in some row, and the model needs a number")
+    if texts and re.search("convert|dtype|categor", reason) and "unknown categories" not in reason:
+        known = columns.labels[texts[0]]
+        return InputError(
+            f"column {texts[0]!r} holds text, such as {str(known[0])[:40]!r}; the model says: {reason}"
+        )
+    return InputError(f"the model cannot predict these rows: {reason}")
 
 
 def _columns_of(fit: RowWise) -> list[Column]:
@@ -118,7 +219,8 @@ def _columns_of(fit: RowWise) -> list[Column]:
 
 def _predictor_of(fit: RowWise, columns: Encoding) -> Predictor:
     if fit.estimator is not None:
-        f = of_estimator(fit.estimator, columns)
+        estimator = Estimator.of(fit.estimator)
+        f = estimator.predictor(columns, estimator.takes_names(fit.inputs.frame(fit.inputs.matrix[:0])))
         return f if f.forest or f.additive or f.link != "identity" else replace(f, additive=fit.additive)
     return linked(
         lambda matrix: fit.margin(matrix[:, : len(fit.inputs.columns)]), fit.link, additive=fit.additive

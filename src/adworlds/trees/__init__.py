@@ -1,4 +1,4 @@
-"""Exact Shapley values, interaction values and partial dependence from the leaves of an XGBoost model."""
+"""Exact Shapley values, interaction values and partial dependence from the leaves of a tree model."""
 
 from adworlds.trees.forest import Forest
 from adworlds.trees.parsing import parse

@@ -1,31 +1,31 @@
 """A forest as a sum of leaves, each of them a box in feature space."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from adworlds.arrays import Array, Flags, Indices
+from adworlds.trees.compiling import entry
 
 Link = Literal["identity", "log", "logit"]
 Singles = NDArray[np.float32]
-
-# A leaf's table has a line for each subset of the features on its path.
-MAX_PATH_FEATURES = 12
+Reader = Callable[[Array], NDArray[Any]]
 
 
 class Nodes(NamedTuple):
-    """The nodes of all trees, end to end. Children are counted from their own tree's root."""
+    """The nodes of all trees, end to end. A value x goes left if x < split, and NaN if `default_left`."""
 
     root: Indices
-    left: NDArray[np.int32]  # -1 at a leaf
-    right: NDArray[np.int32]
-    feature: NDArray[np.int32]
-    split: Singles  # the threshold, or a leaf's value
+    left: Indices  # counted from the tree's root; -1 at a leaf
+    right: Indices
+    feature: Indices
+    split: Singles
     default_left: Flags
-    cover: Singles
+    cover: Array
+    value: Array
 
 
 class Leaves(NamedTuple):
@@ -41,6 +41,18 @@ class Leaves(NamedTuple):
     high: Singles
     takes_missing: Flags
     share: Array  # the product of child cover / parent cover over the feature's splits
+
+    def part(self, first: int, last: int) -> "Leaves":
+        start = self.start[first : last + 1]
+        sides = (each[start[0] : start[-1]] for each in self[2:])
+        return Leaves(self.value[first:last], start - start[0], *sides)  # type: ignore[arg-type]
+
+
+class CategorySet(NamedTuple):
+    """A 0/1 feature: whether the category of `feature`, as its reader numbers it, is among the `members`."""
+
+    feature: int
+    members: Flags
 
 
 @dataclass(frozen=True)
@@ -67,60 +79,90 @@ class Forest:
     intercept: float
     link: Link
     n_features: int
-    feature_names: tuple[str, ...] | None
-    missing: float  # stands for a missing value, as NaN always does
+    feature_names: tuple[str, ...] | None = None
+    missing: float = np.nan  # stands for a missing value, as NaN always does
+    # What the leaves see of a feature, where that is not just its value in float32.
+    readers: Mapping[int, Reader] = field(default_factory=dict)
+    sets: Sequence[CategorySet] = ()  # the leaves' features from n_features up
+
+    def after(self, width: int) -> "Forest":
+        """The same forest, for rows that begin with `width` other columns."""
+        return replace(
+            self,
+            leaves=self.leaves._replace(feature=self.leaves.feature + width),
+            n_features=self.n_features + width,
+            feature_names=None,
+            readers={feature + width: reader for feature, reader in self.readers.items()},
+            sets=[CategorySet(feature + width, members) for feature, members in self.sets],
+        )
 
 
-@njit(cache=True)
-def leaves_of(nodes: Nodes, weights: Array) -> Leaves:
-    """Each tree's leaves from left to right, their values scaled by its weight."""
-    room = len(nodes.left)
-    value, start = np.empty(room), np.zeros(room + 1, np.intp)
-    depth, parent, waiting = np.zeros(room, np.intp), np.empty(room, np.intp), np.empty(room, np.intp)
-    ends, n_leaves = np.empty(room, np.intp), 0
-    for tree, weight in enumerate(weights):
-        root = nodes.root[tree]
-        waiting[0], n_waiting = root, 1
-        while n_waiting:
-            n_waiting -= 1
-            node = waiting[n_waiting]
-            if nodes.left[node] < 0:
-                ends[n_leaves], value[n_leaves] = node, weight * nodes.split[node]
-                n_leaves += 1
-                continue
-            for child in (root + nodes.right[node], root + nodes.left[node]):
-                waiting[n_waiting], parent[child], depth[child] = child, node, depth[node] + 1
-                n_waiting += 1
+def leaves_of(nodes: Nodes) -> Leaves:
+    """Each tree's leaves from left to right, but for those whose value is 0."""
+    kinds = (np.intp, np.intp, np.intp, np.intp, np.float32, bool, float, float)
+    nodes = Nodes(*(np.require(each, kind, ("C", "W")) for each, kind in zip(nodes, kinds, strict=True)))
+    parent, depth, ends, path = np.zeros((4, len(nodes.left) + 1), np.intp)
+    ends = ends[: _walk(nodes.root, nodes.left, nodes.right, parent, depth, ends, path)]
+    ends = ends[nodes.value[ends] != 0]
+    room = depth[ends].sum()
+    low, high = np.full((2, room), np.nan, np.float32)
+    start, feature = np.zeros(len(ends) + 1, np.intp), np.empty(room, np.intp)
+    leaves = Leaves(nodes.value[ends], start, feature, low, high, np.ones(room, bool), np.ones(room))
+    _fill_sides(nodes, parent, depth, ends, path, leaves)
+    return leaves.part(0, len(ends))
 
-    room = depth[ends[:n_leaves]].sum()
-    feature, share, takes_missing = np.empty(room, np.intp), np.ones(room), np.ones(room, np.bool_)
-    low, high = np.full(room, np.nan, np.float32), np.full(room, np.nan, np.float32)
-    path, n_sides = waiting, 0
-    for leaf in range(n_leaves):
-        length = depth[ends[leaf]]
-        path[length] = ends[leaf]
-        for step in range(length, 0, -1):
-            path[step - 1] = parent[path[step]]
-        for step in range(length):
-            node, child = path[step], path[step + 1]
-            side = start[leaf]
-            while side < n_sides and feature[side] != nodes.feature[node]:
-                side += 1
-            feature[side], n_sides = nodes.feature[node], max(n_sides, side + 1)
-            goes_left = child == path[0] + nodes.left[node]
-            if goes_left:
-                high[side] = np.fmin(high[side], nodes.split[node])
+
+@entry
+def _walk(
+    roots: Indices,
+    left: Indices,
+    right: Indices,
+    parent: Indices,
+    depth: Indices,
+    ends: Indices,
+    stack: Indices,
+) -> int:
+    """Note each node's parent and depth, list the leaves in `ends`, and count them."""
+    count = 0
+    for root in roots:
+        stack[0], size = root, 1
+        while size:
+            node = stack[size - 1]
+            if left[node] < 0:
+                ends[count] = node
+                count, size = count + 1, size - 1
             else:
-                low[side] = np.fmax(low[side], nodes.split[node])
+                first, second = root + left[node], root + right[node]
+                stack[size - 1], stack[size] = second, first
+                parent[first] = parent[second] = node
+                depth[first] = depth[second] = depth[node] + 1
+                size += 1
+    return count
+
+
+@entry
+def _fill_sides(
+    nodes: Nodes, parent: Indices, depth: Indices, ends: Indices, path: Indices, leaves: Leaves
+) -> None:
+    _, start, feature, low, high, takes_missing, share = leaves
+    for leaf in range(len(ends)):
+        step = length = depth[ends[leaf]]
+        path[step], last = ends[leaf], start[leaf]
+        while step:
+            path[step - 1] = parent[path[step]]
+            step -= 1
+        for step in range(length):
+            node, child, side = path[step], path[step + 1], start[leaf]
+            while side < last and feature[side] != nodes.feature[node]:
+                side += 1
+            feature[side], split = nodes.feature[node], nodes.split[node]
+            last += side == last
+            goes_left = child == path[0] + nodes.left[node]
+            # Written so that an open end, which is NaN, gives way.
+            if goes_left and not high[side] < split:
+                high[side] = split
+            if not goes_left and not low[side] > split:
+                low[side] = split
             takes_missing[side] &= goes_left == nodes.default_left[node]
-            share[side] *= nodes.cover[child] / np.float64(nodes.cover[node]) if nodes.cover[node] else 0.5
-        start[leaf + 1] = n_sides
-    return Leaves(
-        value[:n_leaves],
-        start[: n_leaves + 1],
-        feature[:n_sides],
-        low[:n_sides],
-        high[:n_sides],
-        takes_missing[:n_sides],
-        share[:n_sides],
-    )
+            share[side] *= nodes.cover[child] / nodes.cover[node] if nodes.cover[node] else 0.5
+        start[leaf + 1] = last

@@ -6,230 +6,242 @@ players outside S pass. A weighted sum of v over coalitions is thus a sum over t
 
     Z(n, r)[p] = Σ over S ⊆ p of w(n, |S| − r) × worth[S],    w(n, s) = s! (n − s − 1)! / n!,
 
-and k × 2^k additions give it for every p at once.
+and k × 2^k additions give it for every p at once. With Zᵣ = Z(k, r), player i's Shapley value is
+
+    Z₁[p] − (Z₁ + Z₀)[p − i],
+
+and with Zᵣ = Z(k − 1, r), the interaction index of i and j is
+
+    Z₂[p] − (Z₂ + Z₁)[p − i] − (Z₂ + Z₁)[p − j] + (Z₂ + 2 Z₁ + Z₀)[p − i − j].
 
 Rows and values are laid out with the row as their last axis, so that every inner loop runs along memory.
 """
 
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from adworlds.arrays import Array, Flags, Indices
-from adworlds.trees.bins import Codes, Points, next_grid, points_for, shares
-from adworlds.trees.forest import MAX_PATH_FEATURES, Leaves, Singles
+from adworlds.trees.bins import MAX_AXES, MAX_BINS, Bins, Codes, next_grid, set_bins, set_points
+from adworlds.trees.compiling import entry, inner
+from adworlds.trees.forest import Leaves, Singles
+
+# A leaf's table has a line for each subset of its players.
+MAX_PLAYERS = 12
 
 
-@njit(cache=True)
+def _weights(k: int) -> Array:
+    """By size of coalition: the two sums of a Shapley value, then the three of half an interaction index."""
+
+    def w(n: int, r: int) -> Array:
+        # A size that no coalition has gets 0; its terms cancel in any case.
+        return np.array(
+            [1 / (n * comb(n - 1, s - r)) if 0 <= s - r < n else 0 for s in range(MAX_PLAYERS + 1)]
+        )
+
+    z2, z1, z0 = (w(k - 1, r) / 2 for r in (2, 1, 0))
+    return np.array([w(k, 1), w(k, 1) + w(k, 0), z2, z2 + z1, z2 + 2 * z1 + z0])
+
+
+_WEIGHTS = np.array([_weights(k) for k in range(MAX_PLAYERS + 1)])
+_SIZES = np.bitwise_count(np.arange(1 << MAX_PLAYERS))
+
+
+class _Room(NamedTuple):
+    """The arrays that the kernel works in."""
+
+    points: Singles  # [feature, bin]
+    codes: Codes  # the rows' bins, the background's bins, and patterns
+    counts: Array  # of the background, by point
+    sums: Array  # [line, bin], where each line is bound for one line of the output
+    lines: Indices  # the line of `sums` for each of the output, or -1; and the other way round
+    small: Indices  # a leaf's players, its sides' bits, and a count of cuts
+    tables: Array  # five sums over subsets, the worth, and the table that is being looked up
+    is_long: Flags  # by leaf
+
+
 def add_values(
     leaves: Leaves, players: Indices, rows: Singles, background: Singles, has_missing: Flags, out: Array
-) -> float:
-    """Add Shapley values to out[i, 0], and give the base value. An empty background stands for the cover.
+) -> tuple[float, Indices]:
+    """Add Shapley values to out[i, 0]. An empty background stands for the cover.
 
     If `out` has more than one column, the Shapley values go to out[i, i] and half of each pair's interaction
-    index to out[i, j], for j < i.
+    index to out[i, j], for j < i. Gives the base value, and the leaves that have too many players and were left out.
     """
-    pairs, n_rows = out.shape[1] > 1, max(rows.shape[1], background.shape[1])
-    base, first, slot_of = 0.0, 0, np.empty(len(out), np.intp)
+    grid, n_rows = Bins.room_for(leaves, has_missing), max(rows.shape[1], background.shape[1])
+    n_lines, n_bins = out.shape[0] * out.shape[1], min(n_rows, MAX_BINS)
+    room = _Room(
+        np.empty((len(rows), n_bins), np.float32),
+        np.empty((3, n_rows), np.uint32),
+        np.empty(background.shape[1]),
+        np.empty((min(n_lines, MAX_AXES**2), n_bins)),
+        np.full((2, n_lines), -1),
+        np.empty((3, len(grid.features)), np.intp),
+        np.empty((7, 1 << MAX_PLAYERS)),
+        np.zeros(len(leaves.value), bool),
+    )
+    lines = out.reshape(n_lines, out.shape[2])
+    base = _add_values(leaves, players, rows, background, background is rows, grid, room, lines, out.shape[1])
+    return base, np.flatnonzero(room.is_long)
+
+
+@entry
+def _add_values(
+    leaves: Leaves,
+    players: Indices,
+    rows: Singles,
+    background: Singles,
+    is_same: bool,
+    grid: Bins,
+    room: _Room,
+    out: Array,
+    width: int,
+) -> float:
+    points, codes, counts, sums, lines, small, tables, is_long = room
+    bin_of, background_bin, patterns = codes[0], codes[np.intp(not is_same)], codes[2]
+    own, bits, worth, table = small[0], small[1], tables[5], tables[6]
+    n_rows, n_background, pairs = rows.shape[1], background.shape[1], width > 1
+    base, first = 0.0, 0
     while first < len(leaves.value):
-        grid = next_grid(leaves, first, n_rows, has_missing)
-        points, absent = points_for(grid, rows), points_for(grid, background)
-        weights, present = shares(absent), _players_of(grid.features, players)
-        by_bin, n_present = len(points.bin_of) > 0, len(present)
-        sums = np.zeros((n_present, n_present if pairs else 1, grid.n_bins)) if by_bin else out
-        for slot, player in enumerate(present):
-            slot_of[player] = slot if by_bin else player
-
-        for leaf in range(grid.first, grid.last):
-            features = leaves.feature[leaves.start[leaf] : leaves.start[leaf + 1]]
-            own = _players_of(features, players)
-            k, bits = len(own), _bits(features, players, own)
-            if len(weights):
-                worth = _worth_in_background(leaves, leaf, bits, k, absent, weights)
-            else:
-                worth = _worth_by_cover(leaves, leaf, bits, k)
-            base += worth[0]
-            patterns, table = _patterns(leaves, leaf, bits, k, points), shapley_table(worth, k)
-            for i in range(k):
-                _add_looked_up(sums[slot_of[own[i]], slot_of[own[i]] * pairs], table[i], patterns)
-            if pairs and k > 1:
-                halves = pair_table(worth, k)
-                for i in range(k):
-                    for j in range(i):
-                        _add_looked_up(sums[slot_of[own[i]], slot_of[own[j]]], halves[i, j], patterns)
-
+        last, n_axes, n_bins = next_grid(leaves, first, len(patterns), grid, small[2])
+        by_bin, background_by_bin, n_lines = n_bins < n_rows, n_bins < n_background, 0
+        seen, n_seen = (points, n_bins) if by_bin else (rows, n_rows)
+        absent, n_absent = (points, n_bins) if background_by_bin else (background, n_background)
+        if by_bin | background_by_bin:
+            set_points(grid, n_axes, n_bins, points)
         if by_bin:
-            for i in range(n_present):
-                for j in range(i + 1 if pairs else 1):
-                    if sums[i, j].any():
-                        _add_looked_up(out[present[i], present[j] * pairs], sums[i, j], points.bin_of)
-        first = grid.last
+            set_bins(grid, n_axes, rows, bin_of)
+        _fill(counts, n_absent, 1.0 - background_by_bin)
+        if background_by_bin:
+            if not is_same:
+                set_bins(grid, n_axes, background, background_bin)
+            for row in range(n_background):
+                counts[background_bin[row]] += 1
+
+        for leaf in range(first, last):
+            k = _set_players(leaves, leaf, players, own, bits)
+            if k > MAX_PLAYERS:
+                is_long[leaf] = True
+                continue
+            if n_background:
+                _set_patterns(leaves, leaf, bits, k, absent, n_absent, patterns)
+                _set_worth_in_background(
+                    worth, k, leaves.value[leaf] / n_background, patterns, counts, n_absent
+                )
+            else:
+                _set_worth_by_cover(worth, k, leaves, leaf, bits)
+            base += worth[0]
+            if not (is_same | (by_bin & background_by_bin)):
+                _set_patterns(leaves, leaf, bits, k, seen, n_seen, patterns)
+            _set_subset_sums(tables, k, 2 + 3 * pairs)
+            for i in range(k):
+                for j in range(i * (not pairs), i + 1):
+                    line = own[i] * width + own[j] * pairs if own[j] <= own[i] else own[j] * width + own[i]
+                    if by_bin & (lines[0, line] < 0):
+                        lines[0, line], lines[1, n_lines] = n_lines, line
+                        _fill(sums[n_lines], n_bins, 0.0 * n_bins)
+                        n_lines += 1
+                    _set_table(tables, k, i, j)
+                    _add_looked_up(sums[lines[0, line]] if by_bin else out[line], table, patterns, n_seen)
+
+        for place in range(n_lines):
+            _add_looked_up(out[lines[1, place]], sums[place], bin_of, n_rows)
+            lines[0, lines[1, place]] = -1
+        first = last
     return base
 
 
-@njit(cache=True)
-def split_pairs(out: Array) -> None:
-    """After `add_values`, give each pair's other half to out[j, i], and take both out of the diagonal."""
-    for i in range(len(out)):
-        for j in range(i):
-            half, other_half, own_i, own_j = out[i, j], out[j, i], out[i, i], out[j, j]
-            # Zeros that are never written take no memory, and many pairs share no path.
-            if half.any():
-                for row in range(len(half)):
-                    other_half[row] = half[row]
-                    own_i[row] -= half[row]
-                    own_j[row] -= half[row]
-
-
-@njit(cache=True)
-def dependence(leaves: Leaves, rows: Singles, has_missing: Flags, feature: int, values: Singles) -> Array:
-    """Σ over leaves of value × [the feature's value passes] × the share of rows that pass the other sides."""
-    curve, first = np.zeros(values.shape[1]), 0
-    moved = Points(values, np.zeros(len(rows), np.intp), np.empty(0, np.uint32))
-    while first < len(leaves.value):
-        grid = next_grid(leaves, first, rows.shape[1], has_missing)
-        points = points_for(grid, rows)
-        weights = shares(points)
-        for leaf in range(grid.first, grid.last):
-            # A game of two players: bit 1 is the feature and bit 2 is all the others.
-            bits = np.where(leaves.feature[leaves.start[leaf] : leaves.start[leaf + 1]] == feature, 1, 2)
-            alone = _worth_in_background(leaves, leaf, bits, 2, points, weights)[1]
-            for place, pattern in enumerate(_patterns(leaves, leaf, bits, 2, moved)):
-                curve[place] += alone * (pattern & 1)
-        first = grid.last
-    return curve
-
-
-@njit(cache=True)
-def _players_of(features: Indices, players: Indices) -> Indices:
-    """The distinct players of these features, in order. For so few, np.unique is several times slower."""
-    found, n_found = np.empty(len(features), np.intp), 0
-    for feature in features:
-        player, place = players[feature], 0
-        while place < n_found and found[place] < player:
+@inner
+def _set_players(leaves: Leaves, leaf: int, players: Indices, own: Indices, bits: Indices) -> int:
+    """List the leaf's players in `own`, and the bit that each side has in a pattern. Gives their number."""
+    k, first = 0, leaves.start[leaf]
+    for side in range(first, leaves.start[leaf + 1]):
+        player, place = players[leaves.feature[side]], 0
+        while place < k and own[place] != player:
             place += 1
-        if place == n_found or found[place] != player:
-            for later in range(n_found, place, -1):
-                found[later] = found[later - 1]
-            found[place] = player
-            n_found += 1
-    return found[:n_found]
+        own[place], bits[side - first] = player, 1 << (place & 31)
+        k += place == k
+    return k
 
 
-@njit(cache=True)
-def _bits(features: Indices, players: Indices, own: Indices) -> Indices:
-    """The bit that each feature's player has in a pattern."""
-    bits = np.ones(len(features), np.intp)
-    for place, feature in enumerate(features):
-        for player in own:
-            bits[place] <<= player < players[feature]
-    return bits
-
-
-@njit(cache=True)
-def _patterns(leaves: Leaves, leaf: int, bits: Indices, k: int, points: Points) -> Codes:
+@inner
+def _set_patterns(
+    leaves: Leaves, leaf: int, bits: Indices, k: int, points: Singles, n_points: int, patterns: Codes
+) -> None:
     """For each point, the players whose sides it passes."""
-    patterns = np.full(points.columns.shape[1], (1 << k) - 1, np.uint32)
-    for place, bit in enumerate(bits):
-        side = leaves.start[leaf] + place
-        column = points.columns[points.column_of[leaves.feature[side]]]
+    for point in range(n_points):
+        patterns[np.uintp(point)] = (1 << k) - 1
+    for side in range(leaves.start[leaf], leaves.start[leaf + 1]):
+        column, bit = points[leaves.feature[side]], np.uint32(bits[side - leaves.start[leaf]])
         low, high, refuses_missing = leaves.low[side], leaves.high[side], not leaves.takes_missing[side]
-        for point in range(len(patterns)):
+        for point in range(np.uintp(n_points)):
             x = column[point]
-            fails = (x < low) | (x >= high) | (refuses_missing & np.isnan(x))
-            patterns[point] &= ~(bit * fails)
-    return patterns
+            patterns[point] &= ~(bit * ((x < low) | (x >= high) | (refuses_missing & (x != x))))
 
 
-@njit(cache=True)
-def _worth_in_background(
-    leaves: Leaves, leaf: int, bits: Indices, k: int, absent: Points, weights: Array
-) -> Array:
-    """worth[S] = value × the share of the background that fails no player outside S."""
-    worth, everyone, value = np.zeros(1 << k), (1 << k) - 1, leaves.value[leaf]
-    for point, pattern in enumerate(_patterns(leaves, leaf, bits, k, absent)):
-        worth[np.uintp(everyone - pattern)] += value * weights[point]
-    sum_subsets(worth)
-    return worth
+@inner
+def _set_worth_in_background(
+    worth: Array, k: int, each: float, patterns: Codes, counts: Array, n_points: int
+) -> None:
+    """worth[S] = `each` × the number of background rows that fail no player outside S."""
+    _fill(worth, 1 << k, 0.0 * k)
+    for point in range(np.uintp(n_points)):
+        worth[np.uintp((1 << k) - 1 - patterns[point])] += each * counts[point]
+    _sum_subsets(worth, k)
 
 
-@njit(cache=True)
-def _worth_by_cover(leaves: Leaves, leaf: int, bits: Indices, k: int) -> Array:
+@inner
+def _set_worth_by_cover(worth: Array, k: int, leaves: Leaves, leaf: int, bits: Indices) -> None:
     """worth[S] = value × the product of the shares of cover on the sides of the players outside S."""
-    worth = np.full(1 << k, leaves.value[leaf])
-    for place, bit in enumerate(bits):
-        share = leaves.share[leaves.start[leaf] + place]
-        for coalition in range(len(worth)):
-            worth[coalition] *= 1.0 if coalition & bit else share
-    return worth
+    _fill(worth, 1 << k, leaves.value[leaf])
+    for side in range(leaves.start[leaf], leaves.start[leaf + 1]):
+        share, bit = leaves.share[side], bits[side - leaves.start[leaf]]
+        for coalition in range(1 << k):
+            worth[np.uintp(coalition)] *= 1.0 if coalition & bit else share
 
 
-@njit(cache=True)
-def _add_looked_up(sums: Array, table: Array, codes: Codes) -> None:
-    for place in range(len(codes)):
-        sums[place] += table[codes[place]]
+@inner
+def _set_subset_sums(tables: Array, k: int, count: int) -> None:
+    for which in range(count):
+        sums, weights, coalition = tables[which], _WEIGHTS[k, which], 0
+        while coalition < 1 << k:
+            sums[coalition] = tables[5, coalition] * weights[_SIZES[coalition]]
+            coalition += 1
+        _sum_subsets(sums, k)
 
 
-_SIZES = np.array([coalition.bit_count() for coalition in range(1 << MAX_PATH_FEATURES)], np.uint8)
-# [n, r, s] holds w(n, s − r). A size that no coalition has gets 0; its terms cancel in any case.
-_WEIGHTS = np.array(
-    [
-        [
-            [1 / (n * comb(n - 1, s - r)) if 0 <= s - r < n else 0.0 for s in range(MAX_PATH_FEATURES + 1)]
-            for r in range(3)
-        ]
-        for n in range(MAX_PATH_FEATURES + 1)
-    ]
-)
-
-
-@njit(cache=True)
-def sum_subsets(values: Array) -> None:
+@inner
+def _sum_subsets(values: Array, k: int) -> None:
     """Replace values[p] by the sum of values[S] over all S ⊆ p."""
-    bit = 1
-    while bit < len(values):
-        for pair in range(len(values) // 2):
-            without = pair + (pair & -bit)
-            values[np.uintp(without + bit)] += values[np.uintp(without)]
-        bit *= 2
+    for player in range(k):
+        bit = p = 1 << player
+        while p < 1 << k:
+            values[np.uintp(p)] += values[np.uintp(p - bit)]
+            p = (p + 1) | bit
 
 
-@njit(cache=True)
-def _z(worth: Array, weights: Array) -> Array:
-    sums = np.empty(len(worth))
-    for coalition in range(len(worth)):
-        sums[coalition] = worth[coalition] * weights[_SIZES[coalition]]
-    sum_subsets(sums)
-    return sums
+@inner
+def _set_table(tables: Array, k: int, i: int, j: int) -> None:
+    """For each pattern: i's Shapley value if j is i, or else half of their interaction index."""
+    not_i, not_j, bit = ~np.uintp(1 << i), ~np.uintp(1 << j), np.uintp(1)
+    p = np.uintp(0)
+    while p < np.uintp(1 << k):
+        if i == j:
+            tables[6, p] = tables[0, p] - tables[1, p & not_i]
+        else:
+            less_one = tables[3, p & not_i] + tables[3, p & not_j]
+            tables[6, p] = tables[2, p] - less_one + tables[4, p & not_i & not_j]
+        p += bit
 
 
-@njit(cache=True)
-def shapley_table(worth: Array, k: int) -> Array:
-    """[i, p] holds player i's Shapley value, Z₁[p] − (Z₁ + Z₀)[p − i], where Zᵣ = Z(k, r)."""
-    z1 = _z(worth, _WEIGHTS[k, 1])
-    less_one = z1 + _z(worth, _WEIGHTS[k, 0])
-    table = np.empty((k, len(worth)))
-    for i in range(k):
-        for p in range(len(worth)):
-            table[i, p] = z1[p] - less_one[np.uintp(p & ~(1 << i))]
-    return table
+@inner
+def _fill(values: Array, count: int, value: float) -> None:
+    for place in range(np.uintp(count)):
+        values[place] = value
 
 
-@njit(cache=True)
-def pair_table(worth: Array, k: int) -> Array:
-    """[i, j, p] holds, for j < i, half the Shapley interaction index. With Zᵣ = Z(k − 1, r), the index is
-
-    Z₂[p] − (Z₂ + Z₁)[p − i] − (Z₂ + Z₁)[p − j] + (Z₂ + 2 Z₁ + Z₀)[p − i − j].
-    """
-    z2, z1 = _z(worth, _WEIGHTS[k - 1, 2]), _z(worth, _WEIGHTS[k - 1, 1])
-    less_one, less_two = z2 + z1, z2 + 2 * z1 + _z(worth, _WEIGHTS[k - 1, 0])
-    table, with_j, without_j = np.empty((k, k, len(worth))), np.empty(len(worth)), np.empty(len(worth))
-    for i in range(1, k):
-        for p in range(len(worth)):
-            rest = np.uintp(p & ~(1 << i))
-            with_j[p], without_j[p] = (z2[p] - less_one[rest]) / 2, (less_one[p] - less_two[rest]) / 2
-        for j in range(i):
-            for p in range(len(worth)):
-                table[i, j, p] = with_j[p] - without_j[np.uintp(p & ~(1 << j))]
-    return table
+@inner
+def _add_looked_up(sums: Array, table: Array, codes: Codes, count: int) -> None:
+    for place in range(np.uintp(count)):
+        sums[place] += table[codes[place]]
