@@ -19,7 +19,7 @@ jobs:
           # The last is `python3`, for the pinned libraries. The newest runs the unpinned ones.
           python-version: |
             3.x
-            3.11
+            3.14
           cache: pip
           cache-dependency-path: constraints.txt
       - run: .ci/run

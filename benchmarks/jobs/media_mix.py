@@ -114,7 +114,7 @@ def _rows(names, cases, truths, peers, against):
 
 
 def _against_map(names, periods):
-    cases, truths = zip(*map(data_set, names, periods), strict=True)
+    cases, truths = zip(*map(data_set, names, periods, strict=True), strict=True)
     return _rows(names, cases, truths, timed(pymc_marketing, cases, "media_mix"), "PyMC-Marketing, MAP")
 
 

@@ -266,7 +266,7 @@ def _resumable(out: Path) -> Iterator[None]:
     except KeyboardInterrupt:
         print(f"Interrupted. {advice}", file=sys.stderr)
         raise typer.Exit(130) from None
-    except (FileNotFoundError, PermissionError):
+    except FileNotFoundError, PermissionError:
         raise
     except (OSError, MemoryError) as error:
         raise OSError(f"{_cause(error)}. {advice}") from None

@@ -100,7 +100,10 @@ def test_the_analytic_gradient_matches_a_numerical_one(world, wanted, saturation
         moved.inputs = replace(
             fit.inputs,
             matrix=matrix,
-            columns=(*map(Column.carried, fit.channels, point.equation.decay), *fit.inputs.columns[3:]),
+            columns=(
+                *map(Column.carried, fit.channels, point.equation.decay, strict=True),
+                *fit.inputs.columns[3:],
+            ),
         )
         return moved
 

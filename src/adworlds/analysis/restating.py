@@ -66,7 +66,7 @@ def _columns(data: Dataset, nodes: list[str]) -> dict[str, _Column]:
     if data.in_time:
         changes = np.diff(changes, axis=0)[np.diff(data.groups) == 0]
     variations = levels.std(axis=0) / (np.abs(values.mean(axis=0)) + 1e-300)
-    return dict(zip(nodes, map(_Column, levels.T, changes.T, variations), strict=True))
+    return dict(zip(nodes, map(_Column, levels.T, changes.T, variations, strict=True), strict=True))
 
 
 def _squared_correlation(x: Array, y: Array) -> float:

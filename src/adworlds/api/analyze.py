@@ -30,7 +30,7 @@ EXAMPLE = "example"
 
 def analyze(
     table: str | Path | pd.DataFrame,
-    graph: "str | Path | GraphFile | World | None" = None,
+    graph: str | Path | GraphFile | World | None = None,
     out: str | Path | None = None,
     *,
     outcome: str | None = None,
@@ -49,7 +49,7 @@ def analyze(
     holidays: str | None = None,
     experiments: str | Path | pd.DataFrame | None = None,
     test_noise: float | None = None,
-) -> "Analysis":
+) -> Analysis:
     """Estimate each channel's effect on your own table, and recommend budgets.
 
     Parameters

@@ -28,7 +28,7 @@ class Column:
     term: Callable[[Array], Array] | None = None
 
     @classmethod
-    def carried(cls, node: str, decay: float, wait: int = 0, delay: float = 0) -> "Column":
+    def carried(cls, node: str, decay: float, wait: int = 0, delay: float = 0) -> Column:
         name = f"{node} (adstock {decay:.2g})" + f" (lag {wait})" * bool(wait)
         return cls(name, node, (*[0.0] * wait, *transforms.adstock_weights(decay, None, delay).tolist()))
 

@@ -70,7 +70,7 @@ class Dataset:
     experiments: tuple[Experiment, ...] = ()
 
     @classmethod
-    def of(cls, table: pd.DataFrame, source: GraphFile) -> "Dataset":
+    def of(cls, table: pd.DataFrame, source: GraphFile) -> Dataset:
         """From rows in order of group, then time. Every observed node but the outcome is a feature."""
         settings, graph, levels = source.settings, source.graph, {}
         for name, kind in table.dtypes.items():
@@ -189,7 +189,7 @@ class Dataset:
             return None
         try:
             chosen = np.isin(self.periods, np.arange(len(self.times))[self.times.slice_indexer(start, end)])
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 f"start and end should be like {self.times[0]}, not {start!r} and {end!r}"
             ) from None

@@ -46,15 +46,15 @@ class Experiment:
             for period in range(*ends)
         ]
 
-    def treats(self, data: "Dataset") -> Flags:
+    def treats(self, data: Dataset) -> Flags:
         """Whether each row is of a treated group."""
         return np.isin(data.groups, self.groups) | (not self.groups)
 
-    def rows(self, data: "Dataset", last: Indices) -> Flags:
+    def rows(self, data: Dataset, last: Indices) -> Flags:
         """Readings × rows: those of the treated groups, from each `start` to its `last`."""
         return self.treats(data) & (self.start[:, None] <= data.periods) & (data.periods <= last[:, None])
 
-    def spends(self, data: "Dataset") -> tuple[Array, Array]:
+    def spends(self, data: Dataset) -> tuple[Array, Array]:
         """The channel's spend in each row, under the control and under the treatment.
 
         Money is taken from the table's rows in proportion to what they spend. It is added evenly over the periods,

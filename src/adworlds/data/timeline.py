@@ -34,7 +34,7 @@ class Spacing:
     step: int
 
     @classmethod
-    def of(cls, dates: pd.Series) -> "Spacing":
+    def of(cls, dates: pd.Series) -> Spacing:
         """The most common one, so that a gap is seen as a gap."""
         gaps = np.diff(np.unique(cls("D", 1).ticks(dates))).astype(int)
         if not len(gaps):
@@ -74,7 +74,7 @@ class Timeline:
     first: int
 
     @classmethod
-    def of(cls, dates: pd.Series) -> "Timeline":
+    def of(cls, dates: pd.Series) -> Timeline:
         spacing = Spacing.of(dates)
         return cls(spacing, int(spacing.ticks(dates).min()))
 

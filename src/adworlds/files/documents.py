@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -26,9 +26,6 @@ class Schema(BaseModel):
     """The keys that a kind of file may have."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-S = TypeVar("S", bound=Schema)
 
 
 def at_most(limit: int) -> BeforeValidator:
@@ -66,7 +63,7 @@ class _Loader(yaml.BaseLoader):
     def fetch_more_tokens(self) -> Any:
         try:
             return super().fetch_more_tokens()
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(
                 f"line {self.line + 1}: not valid YAML: an escape or a version is out of range"
             ) from None
@@ -132,7 +129,7 @@ def read_document(path: Path) -> dict[str, Any]:
     return {key: value for key, value in document.items() if value not in BLANKS}
 
 
-def validated(schema: type[S], document: dict[str, Any]) -> S:
+def validated[S: Schema](schema: type[S], document: dict[str, Any]) -> S:
     """The document as an instance of the schema, or an error about its first fault."""
     for key in document:
         if key not in schema.model_fields:

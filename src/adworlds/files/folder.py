@@ -79,7 +79,7 @@ def _read_ledger(path: Path) -> Ledger:
     """With no sound record, nothing counts as ours."""
     try:
         return {part: dict(files) for part, files in json.loads(path.read_bytes()).items()}
-    except (OSError, ValueError, TypeError, AttributeError):
+    except OSError, ValueError, TypeError, AttributeError:
         return {}
 
 

@@ -20,11 +20,11 @@ class Timing:
     def has_memory(self) -> bool:
         return self != Timing()
 
-    def __or__(self, other: "Timing") -> "Timing":
+    def __or__(self, other: Timing) -> Timing:
         """The timing of two routes side by side."""
         return Timing(self.lags | other.lags, self.carries or other.carries)
 
-    def __add__(self, other: "Timing") -> "Timing":
+    def __add__(self, other: Timing) -> Timing:
         """The timing of one route followed by another."""
         lags = frozenset(first + second for first in self.lags for second in other.lags)
         return Timing(lags, self.carries or other.carries)

@@ -56,7 +56,7 @@ def reads_series(predict: Predict, table: pd.DataFrame) -> bool:
     whole, half = _predicted(predict, table), np.random.default_rng(0).permutation(len(table))[::2]
     try:
         apart = _predicted(predict, table.iloc[half].reset_index(drop=True))
-    except (ValueError, TypeError, LookupError, AttributeError):
+    except ValueError, TypeError, LookupError, AttributeError:
         return True
     # Single precision may round differently in another batch.
     return not np.allclose(apart, whole[half], rtol=1e-6, atol=1e-5 * np.nanstd(whole), equal_nan=True)
@@ -99,7 +99,7 @@ class RegressorFit(RowFit):
         super().__init__(estimator.predict, inputs)
         self.estimator = estimator
 
-    def refitted(self, rows: Indices) -> "RegressorFit":
+    def refitted(self, rows: Indices) -> RegressorFit:
         data = self.inputs.data
         return RegressorFit(clone(self.estimator).fit(data.X.iloc[rows], data.y[rows]), self.inputs)
 

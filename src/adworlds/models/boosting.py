@@ -64,7 +64,7 @@ class BoostedFit(RowWise):
         forest = trees.parse(self.estimator)
         return forest if forest and forest.link == "identity" else None
 
-    def refitted(self, rows: Indices) -> "BoostedFit":
+    def refitted(self, rows: Indices) -> BoostedFit:
         return BoostedFit(self.inputs, self.settings, self.rounds, rows)
 
 

@@ -39,7 +39,7 @@ class Inputs:
     channels: tuple[str, ...]
 
     @classmethod
-    def of(cls, data: Dataset, columns: Sequence[Column] = (), channels: Sequence[str] = ()) -> "Inputs":
+    def of(cls, data: Dataset, columns: Sequence[Column] = (), channels: Sequence[str] = ()) -> Inputs:
         """By default, the dataset's features and channels."""
         columns = tuple(columns or data.feature_columns)
         return cls(

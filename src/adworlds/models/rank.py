@@ -21,7 +21,7 @@ class Basis:
     scale: Array
 
     @classmethod
-    def of(cls, matrix: Array) -> "Basis":
+    def of(cls, matrix: Array) -> Basis:
         centre, scale = matrix.mean(axis=0), matrix.std(axis=0)
         kept = np.flatnonzero(scale > 1e-12 * np.abs(centre))
         if len(kept):

@@ -45,7 +45,7 @@ class Regression(RowWise):
     def evaluate(self, matrix: Array) -> Array:
         return self.family.link.inverse(self.margin(matrix))
 
-    def refitted(self, rows: Indices) -> "Regression":
+    def refitted(self, rows: Indices) -> Regression:
         return Regression(self.inputs, self.target, self.family, rows)
 
     def outcomes(self, plans: Plans) -> Array:

@@ -8,7 +8,7 @@ is the sum of node j's coefficients on node k and its history. So Δ = (I − B)
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,11 +26,10 @@ from adworlds.models.media_mix.units import Form
 from adworlds.models.regression import Regression
 from adworlds.response.plans import WHOLE_TABLE, Errors, Plans
 
-NodeFit = TypeVar("NodeFit", bound=Regression | MediaMixFit)
 RESIDUALS = "residuals of the mediators"
 
 
-class StructuralFit(RowWise, Generic[NodeFit]):
+class StructuralFit[NodeFit: Regression | MediaMixFit](RowWise):
     """`nodes` holds the mediators' fits, then the outcome's. Their levers are the channels, then the nodes.
 
     The inputs are each node's parents that are not themselves modelled, and last the mediators' residuals
@@ -98,7 +97,7 @@ class StructuralFit(RowWise, Generic[NodeFit]):
     def predict(self, table: pd.DataFrame) -> Array:
         return self.fits[-1].predict(table)
 
-    def refitted(self, rows: Indices) -> "StructuralFit[Any]":
+    def refitted(self, rows: Indices) -> StructuralFit[Any]:
         return StructuralFit({node: fit.refitted(rows) for node, fit in self.nodes.items()})
 
     def errors(self, plans: Plans) -> Errors:

@@ -61,10 +61,12 @@ class View:
     def dependence(self, kind: str | None) -> list[Smooth]:
         """Each channel's smoothed dependence plot."""
         if kind not in self._plots:
-            self._plots[kind] = list(map(smooth, self.exposure[self.explained].T, self.shap(kind).T))
+            self._plots[kind] = list(
+                map(smooth, self.exposure[self.explained].T, self.shap(kind).T, strict=True)
+            )
         return self._plots[kind]
 
-    def read(self, reading: "Callable[[View, str | None], Response]", kind: str | None) -> Response:
+    def read(self, reading: Callable[[View, str | None], Response], kind: str | None) -> Response:
         """The response that a reading takes from this view, worked out once."""
         if (reading, kind) not in self._read:
             self._read[reading, kind] = reading(self, kind)

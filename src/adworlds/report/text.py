@@ -67,7 +67,7 @@ def finding_lines(entries: dict[str, Any], folder: Path) -> Iterator[str]:
     yield f"\nFigures are in {folder / 'figures'}, and tables in {folder / 'tables'}."
 
 
-def agreement_lines(found: "Agreement", published: Path) -> Iterator[str]:
+def agreement_lines(found: Agreement, published: Path) -> Iterator[str]:
     if found.disagreements:
         count = f"{len(found.disagreements):,} of {found.compared:,}"
         yield f"{count} means DISAGREE with {published} beyond Monte Carlo error:"

@@ -35,7 +35,7 @@ class Problem:
     @classmethod
     def of(
         cls, name: str, response: Response, bounds: Bounds, margin: float, window: Window = WHOLE_TABLE
-    ) -> "Problem":
+    ) -> Problem:
         """`bounds` are for all channels, or by channel, where one that is left out has the default."""
         spend = window.mean(response.spend)
         named = bounds if isinstance(bounds, dict) else dict.fromkeys(response.channels, bounds)
@@ -84,7 +84,7 @@ class Problem:
         budget[movable] = weights[movable] / weights[movable].sum() * spend.sum() / spend
         return replace(self, name="fixed").nearest(budget)
 
-    def holding(self, held: Sequence[bool] | Flags) -> "Problem":
+    def holding(self, held: Sequence[bool] | Flags) -> Problem:
         """The same problem, with these channels kept at today's spend."""
         return replace(self, low=np.where(held, 1.0, self.low), high=np.where(held, 1.0, self.high))
 

@@ -30,7 +30,7 @@ class Split:
         return len(self.origin) > self.table_rows
 
     @cached_property
-    def rising(self) -> "Split":
+    def rising(self) -> Split:
         """The same values, for sums alone: each column in order, since a curve is read quickest from left to right."""
         order = np.argsort(self.rest + self.moved, axis=1)
         rest, moved, unit = (
@@ -67,7 +67,7 @@ class CarryOver:
     _splits: dict[Window | None, Split] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, spend: Array, weights: Sequence[Array], series: Sequence[slice]) -> "CarryOver":
+    def of(cls, spend: Array, weights: Sequence[Array], series: Sequence[slice]) -> CarryOver:
         """Spend before each series was at its mean, too."""
         values = [
             transforms.weighted_history(x, each, series) for x, each in zip(spend.T, weights, strict=True)

@@ -70,7 +70,7 @@ class Plans:
     window: Window | None = None
 
     @classmethod
-    def scaling(cls, multipliers: ArrayLike, window: Window | None = None) -> "Plans":
+    def scaling(cls, multipliers: ArrayLike, window: Window | None = None) -> Plans:
         """One plan for each row of multipliers; a row of ones is today's plan."""
         scale = np.atleast_2d(np.asarray(multipliers, dtype=float))
         return cls(scale, np.zeros_like(scale), window)
@@ -83,7 +83,7 @@ class Plans:
         scale: ArrayLike = 1.0,
         shift: ArrayLike = 0.0,
         window: Window | None = None,
-    ) -> "Plans":
+    ) -> Plans:
         """Plans that move one channel, while the others keep the spend that they had."""
         shape = (np.broadcast(scale, shift).size, channels)
         plans = cls(np.ones(shape), np.zeros(shape), window)
@@ -91,7 +91,7 @@ class Plans:
         return plans
 
     @classmethod
-    def joined(cls, batches: Sequence["Plans"]) -> "Plans":
+    def joined(cls, batches: Sequence[Plans]) -> Plans:
         """Of batches that share a window."""
         scales, shifts = zip(*((each.scale, each.shift) for each in batches), strict=True)
         return cls(np.vstack(scales), np.vstack(shifts), batches[0].window)
@@ -99,14 +99,14 @@ class Plans:
     def __len__(self) -> int:
         return len(self.scale)
 
-    def __getitem__(self, part: slice | Flags) -> "Plans":
+    def __getitem__(self, part: slice | Flags) -> Plans:
         return Plans(self.scale[part], self.shift[part], self.window)
 
-    def after_today(self) -> "Plans":
+    def after_today(self) -> Plans:
         """Today's plan, and then these."""
         return Plans.joined([Plans.scaling(np.ones(self.scale.shape[1]), self.window), self])
 
-    def batches(self, numbers_a_plan: int) -> Iterator["Plans"]:
+    def batches(self, numbers_a_plan: int) -> Iterator[Plans]:
         """The plans, few enough at a time that their numbers stay in the processor's cache."""
         size = max(1, 500_000 // numbers_a_plan)
         return (self[start : start + size] for start in range(0, len(self), size))

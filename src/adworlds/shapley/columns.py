@@ -28,7 +28,7 @@ class Encoding:
     types: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, names: Sequence[str], tables: Sequence[Any], as_labels: Sequence[str] = ()) -> "Encoding":
+    def of(cls, names: Sequence[str], tables: Sequence[Any], as_labels: Sequence[str] = ()) -> Encoding:
         """The columns `as_labels` hold labels even if they are numbers."""
         given = {id(table): table for table in tables if isinstance(table, pd.DataFrame)}.values()
         labels, types = {}, {}
@@ -49,7 +49,7 @@ class Encoding:
             types = dict.fromkeys(names, np.float32)
         return cls(tuple(names), labels, types=types)
 
-    def indexed_as(self, table: Any) -> "Encoding":
+    def indexed_as(self, table: Any) -> Encoding:
         return replace(self, index=table.index if isinstance(table, pd.DataFrame) else None)
 
     def matrix(self, table: Any) -> Array:
@@ -132,7 +132,7 @@ def selected(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 def array_of(table: Any, width: int) -> Array:
     try:
         matrix = np.asarray(table, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("pass a DataFrame, or a dense array of numbers") from None
     if matrix.ndim != 2 or matrix.shape[1] != width:
         raise InputError(f"pass rows of the model's {width} columns, not an array of shape {matrix.shape}")
@@ -157,7 +157,7 @@ class Players:
     shown: Indices
 
     @classmethod
-    def of(cls, columns: Sequence[str], nodes: Sequence[str], grouping: Grouping) -> "Players":
+    def of(cls, columns: Sequence[str], nodes: Sequence[str], grouping: Grouping) -> Players:
         """One player for each node, but for the groups given. "columns" makes each column its own."""
         owners = list(columns) if grouping == "columns" else _owners(columns, nodes, grouping)
         names = tuple(dict.fromkeys(owners))

@@ -30,7 +30,7 @@ class Estimator:
     booster: Booster | None
 
     @classmethod
-    def of(cls, model: Any, missing: float | None = None) -> "Estimator":
+    def of(cls, model: Any, missing: float | None = None) -> Estimator:
         """Refuses what is no model, or is not fitted."""
         from sklearn.exceptions import NotFittedError
         from sklearn.utils.validation import check_is_fitted

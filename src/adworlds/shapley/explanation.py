@@ -44,7 +44,7 @@ def explain(
     replicate: int = 0,
     missing: float | None = None,
     one_base: bool = False,
-) -> "shap.Explanation":
+) -> shap.Explanation:
     """Compute Shapley values of a model's predictions, or a world's true ones, for shap's plots.
 
     Parameters

@@ -41,7 +41,7 @@ def after_its_steps(subject: Subject, background: Any, grouping: Grouping, by_co
             if inner.reads_series or inner.fit or not (is_quick or subject.reads_series):
                 continue
             sources = _sources(steps, subject, tables, inner, last)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             continue
         if sources is None:
             continue
@@ -102,7 +102,7 @@ def _by_name(steps: Any, nodes: tuple[str, ...], count: int) -> list[int]:
     """scikit-learn names what it makes of a column `step__column` or `step__column_category`."""
     try:
         names = [str(name) for name in steps.get_feature_names_out()]
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         return [_UNKNOWN] * count
 
     def source(name: str) -> int:

@@ -36,7 +36,7 @@ class Predictor:
     def __call__(self, matrix: Array) -> Array:
         return INVERSE[self.link](self.margin(matrix))
 
-    def on(self, scale: str) -> "Predictor":
+    def on(self, scale: str) -> Predictor:
         """This predictor in the outcome's units, or on the scale of its link."""
         if scale not in SCALES:
             raise unknown("scale", scale, SCALES)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,6 @@ from adworlds.models.fit import RowWise
 from adworlds.shapley.columns import Encoding, Grouping, Players, selected
 from adworlds.shapley.estimators import Estimator
 from adworlds.shapley.predictor import Predictor, linked
-
-T = TypeVar("T")
 
 # This many of the caller's rows, spread evenly, are tried on the model itself, with any that are blank.
 CHECKED_ROWS = 32
@@ -59,7 +57,7 @@ def subject_of(
     return _of_estimator(estimator, X, background, grouping)
 
 
-def _read_both(read: Callable[[Any], T], X: Any, background: Any) -> tuple[T, T]:
+def _read_both[T](read: Callable[[Any], T], X: Any, background: Any) -> tuple[T, T]:
     def checked(name: str, table: Any) -> T:
         with within(name):
             if isinstance(table, pd.Series):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 from distributed import Client, KilledWorker, Security, as_completed, rpc
@@ -21,12 +21,9 @@ from adworlds.study.versions import versions
 CONNECT_SECONDS = 10
 # Enough to fill a large cluster, and few enough to spare the scheduler's memory.
 MOST_PENDING = 4000
-T = TypeVar("T")
 
 
-def on_cluster(
-    address: str, tasks: Sequence[Callable[[], T]], say: Callable[[str], None]
-) -> Generator[T, None, None]:
+def on_cluster[T](address: str, tasks: Sequence[Callable[[], T]], say: Callable[[str], None]) -> Generator[T]:
     """Each task's result, as it finishes. Dask gives the tasks of a lost worker to another."""
     # Dask logs pages of tracebacks for faults that are reported here in a line.
     with silence_logging_cmgr(logging.CRITICAL), _connected(address) as client:
@@ -78,7 +75,7 @@ async def _check_scheduler(address: str) -> None:
     except (ValueError, TypeError) as error:
         cause = str(error).partition("\n")[0][:120]
         raise InputError(f"scheduler: {address!r} is no address such as tcp://host:8786 ({cause})") from None
-    except (OSError, MemoryError):
+    except OSError, MemoryError:
         kind = None
     if kind != "Scheduler":
         raise ConnectionError(f"{address}: no Dask scheduler answered there")

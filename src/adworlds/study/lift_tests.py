@@ -54,14 +54,14 @@ class Tester:
         ledger = {name: 100 * amount / (year * self._spend.sum()) for name, amount in money.items()}
         return LiftTests(tuple(each.experiment for each in found), ledger | {"left": left / year})
 
-    def planned(self) -> list["Order"]:
+    def planned(self) -> list[Order]:
         return [self._placed(self._proposals[0])]
 
-    def each_channel(self) -> list["Order"]:
+    def each_channel(self) -> list[Order]:
         best = {each.channel: each for each in reversed(self._proposals)}
         return [self._placed(best[channel]) for channel in self.data.channels if channel in best]
 
-    def random(self) -> list["Order"]:
+    def random(self) -> list[Order]:
         place = np.random.default_rng(self.seed).integers(len(self._proposals))
         # In an order of their own, so that the choice owes nothing to the planner's ranking.
         ordered = sorted(
@@ -69,7 +69,7 @@ class Tester:
         )
         return [self._placed(ordered[place])]
 
-    def largest(self) -> list["Order"]:
+    def largest(self) -> list[Order]:
         periods = max(round(USUAL * year_of(self.data)), 1)
         return [(self._latest(self.data.channels[self._spend.argmax()], -1, periods, periods), None)]
 
@@ -83,7 +83,7 @@ class Tester:
             raise FitError("the planner has no test to propose")
         return proposals
 
-    def _placed(self, each: Proposal) -> "Order":
+    def _placed(self, each: Proposal) -> Order:
         return self._latest(each.channel, each.change, each.periods, each.cool_down, each.groups), each
 
     def _latest(

@@ -11,7 +11,7 @@ import pandas as pd
 NO_ANSWER = "no answer"
 
 
-def grouped(table: pd.DataFrame, keys: Sequence[str]) -> "pd.api.typing.DataFrameGroupBy":
+def grouped(table: pd.DataFrame, keys: Sequence[str]) -> pd.api.typing.DataFrameGroupBy:
     """Groups in order of first appearance, keeping those with a blank key."""
     return table.groupby(list(keys), sort=False, dropna=False, observed=True)
 

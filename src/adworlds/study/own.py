@@ -46,7 +46,7 @@ class Own:
     code: str | None = None
 
     @classmethod
-    def of(cls, models: Choice | None, readings: Choice | None, plugin: str | Path | None) -> "Own":
+    def of(cls, models: Choice | None, readings: Choice | None, plugin: str | Path | None) -> Own:
         path = None if plugin is None else Path(plugin)
         source, *plugged = (b"", {}, {}) if path is None else _loaded(path)
         asked = [_mapping(models), _mapping(readings)]

@@ -40,7 +40,7 @@ def stored_chunks(out: Path, keys: Collection[str]) -> Iterator[Chunk]:
         if (name := _NAME.fullmatch(path.name)) and name[1] in keys:
             try:
                 whole = gzip.decompress(packed := path.read_bytes())
-            except (OSError, EOFError, zlib.error):
+            except OSError, EOFError, zlib.error:
                 continue
             if whole:
                 yield Chunk(name[1], range(int(name[2]), int(name[3]) + 1), packed)

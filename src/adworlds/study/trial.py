@@ -40,7 +40,7 @@ class Replicate:
     _testers: dict[float, Tester] = field(default_factory=dict, init=False)
 
     @staticmethod
-    def drawn(world: World, seed: int, index: int) -> "Replicate":
+    def drawn(world: World, seed: int, index: int) -> Replicate:
         return Replicate(world, seed, index, world.simulate(seed, replicate=index))
 
     def seed_for(self, purpose: str) -> int:

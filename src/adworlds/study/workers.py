@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import numpy as np
@@ -24,7 +24,6 @@ from threadpoolctl import threadpool_limits
 from adworlds.errors import InputError
 
 MAX_JOBS = 256
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,9 @@ class Workers:
         if self.progress:
             Console(stderr=True).out(text, highlight=False)
 
-    def finished(self, tasks: Sequence[Callable[[], T]], label: str, take: Callable[[int, T], None]) -> None:
+    def finished[T](
+        self, tasks: Sequence[Callable[[], T]], label: str, take: Callable[[int, T], None]
+    ) -> None:
         """Give `take` each task's place and result as soon as it is ready, in any order."""
         if not tasks:
             return
@@ -61,7 +62,7 @@ class Workers:
             for place, result in bar.track(results, total=len(tasks), description=label):
                 take(place, result)
 
-    def _results(self, tasks: Sequence[Callable[[], T]]) -> Generator[T, None, None]:
+    def _results[T](self, tasks: Sequence[Callable[[], T]]) -> Generator[T]:
         jobs = self.jobs or joblib.cpu_count()
         if self.scheduler is not None:
             from adworlds.study.cluster import on_cluster
@@ -75,12 +76,12 @@ class Workers:
                 yield from (task() for task in tasks)
 
 
-def _placed(place: int, task: Callable[[], T]) -> tuple[int, T]:
+def _placed[T](place: int, task: Callable[[], T]) -> tuple[int, T]:
     with np.errstate(all="ignore"):
         return place, task()
 
 
-def _in_processes(jobs: int, tasks: Sequence[Callable[[], T]]) -> Generator[T, None, None]:
+def _in_processes[T](jobs: int, tasks: Sequence[Callable[[], T]]) -> Generator[T]:
     start: dict[str, Any] = {"initializer": _serve, "initargs": (os.getpid(),)}
     # This one setting limits BLAS, OpenMP and numba.
     with joblib.parallel_config("loky", inner_max_num_threads=1, **start):
@@ -96,7 +97,7 @@ def _in_processes(jobs: int, tasks: Sequence[Callable[[], T]]) -> Generator[T, N
         ) from None
 
 
-def _served(task: Callable[[], T]) -> T:
+def _served[T](task: Callable[[], T]) -> T:
     result = task()
     _settle()
     return result

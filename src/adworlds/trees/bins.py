@@ -33,7 +33,7 @@ class Bins(NamedTuple):
     has_missing: Flags  # by feature
 
     @classmethod
-    def room_for(cls, leaves: Leaves, has_missing: Flags) -> "Bins":
+    def room_for(cls, leaves: Leaves, has_missing: Flags) -> Bins:
         axes = MAX_AXES + int(np.diff(leaves.start).max(initial=0))
         features, n_cuts = np.zeros((2, axes), np.intp)
         return cls(features, np.empty((axes, 2 * _MAX_LEAVES), np.float32), n_cuts, has_missing)

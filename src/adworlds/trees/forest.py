@@ -42,7 +42,7 @@ class Leaves(NamedTuple):
     takes_missing: Flags
     share: Array  # the product of child cover / parent cover over the feature's splits
 
-    def part(self, first: int, last: int) -> "Leaves":
+    def part(self, first: int, last: int) -> Leaves:
         start = self.start[first : last + 1]
         sides = (each[start[0] : start[-1]] for each in self[2:])
         return Leaves(self.value[first:last], start - start[0], *sides)  # type: ignore[arg-type]
@@ -85,7 +85,7 @@ class Forest:
     readers: Mapping[int, Reader] = field(default_factory=dict)
     sets: Sequence[CategorySet] = ()  # the leaves' features from n_features up
 
-    def after(self, width: int) -> "Forest":
+    def after(self, width: int) -> Forest:
         """The same forest, for rows that begin with `width` other columns."""
         return replace(
             self,

@@ -149,7 +149,7 @@ def cautious_budget(response: Uncertain, problem: Problem, tests: Array | float 
     return budget if found.margin * gain > (budget - 1) @ problem.spend else problem.today
 
 
-def _with_the_returns(response: "_Penalised", problem: Problem) -> Array:
+def _with_the_returns(response: _Penalised, problem: Problem) -> Array:
     """The best budget that moves no channel against its marginal return, as a bet on a curve's far shape might.
 
     With a free total, a channel whose interval lies to one side of break-even moves only that way. With a fixed one,

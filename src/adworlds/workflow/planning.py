@@ -67,7 +67,7 @@ class Curve:
     loadings: Array
 
     @classmethod
-    def unknown(cls, slope: float, sd: float) -> "Curve":
+    def unknown(cls, slope: float, sd: float) -> Curve:
         """With any of the shapes that the model allows beforehand, and a slope of this mean and SD."""
         halves, slopes = (each.mean + each.sd * RESULTS[4::8] for each in (priors.LOG_HALF, priors.LOG_SLOPE))
         curved = [transforms.hill(GRID, *np.exp(each)) for each in product(halves, slopes)]
@@ -77,7 +77,7 @@ class Curve:
         spread = (shapes - mean).T * np.sqrt((slope**2 + sd**2) / len(shapes))
         return cls(slope * mean, np.column_stack([sd * mean, spread]))
 
-    def with_slope(self, slope: float, sd: float) -> "Curve":
+    def with_slope(self, slope: float, sd: float) -> Curve:
         """The same, but for this mean and SD of the slope."""
         own = _SLOPE @ self.loadings
         along = self.loadings @ own / (own @ own + 1e-300)

@@ -36,7 +36,7 @@ class Promise:
     chance: float = np.nan
     reversed_by: str | None = None
 
-    def times(self, factor: float) -> "Promise":
+    def times(self, factor: float) -> Promise:
         """The same promise in other units, such as sums over a panel's groups."""
         return replace(self, **{name: factor * getattr(self, name) for name in AMOUNTS})
 

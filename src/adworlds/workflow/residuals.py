@@ -48,7 +48,7 @@ def residuals(data: Dataset, targets: Array, given: Array) -> Residuals:
 
     In a panel any column may be a rate or an amount, so slopes may grow or fall with a group's size.
     """
-    rows = len(targets) - data.groups.max() - 1
+    rows = len(targets) - int(data.groups.max()) - 1
     if rows > 2 * data.calendar_matrix.shape[1] + given.shape[1] + SPARE_ROWS:
         given = np.hstack([given, data.calendar_matrix])
     if data.groups.any() and rows > 6 * given.shape[1]:

@@ -60,7 +60,7 @@ class Today:
     horizon: int | None = None
 
     @classmethod
-    def of(cls, data: Dataset, horizon: int | None = None, last_is_odd: bool = False) -> "Today":
+    def of(cls, data: Dataset, horizon: int | None = None, last_is_odd: bool = False) -> Today:
         """By the setting `today`: by default the last year if there are dates, and else all rows."""
         count, year, asked = len(data.times), data.periods_a_year, data.settings.today
         if horizon is not None and horizon > FURTHEST * count:

@@ -80,7 +80,11 @@ class Evaluator:
         """An argument's array that nothing else refers to, and that can hold the result."""
         for argument, value, other in zip(call.arguments, values, values[::-1], strict=True):
             fresh = isinstance(argument, Call) and not argument.averaged and self._may_overwrite(value)
-            if fresh and value.ndim >= other.ndim and all(map(ge, value.shape[::-1], other.shape[::-1])):
+            if (
+                fresh
+                and value.ndim >= other.ndim
+                and all(map(ge, value.shape[::-1], other.shape[::-1], strict=False))
+            ):
                 return value
         return None
 

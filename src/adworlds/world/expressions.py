@@ -27,7 +27,7 @@ class Call:
 
     name: str
     parameters: tuple[str, ...]
-    arguments: tuple["Expression", ...]
+    arguments: tuple[Expression, ...]
     place: int = 0
     averaged: bool = False
 

@@ -74,7 +74,7 @@ class WorldSettings(Settings):
         names = next(iter(self.groups.values()), {})
         return {name: [values[name] for values in self.groups.values()] for name in names}
 
-    def changed(self, changes: dict[str, Any]) -> "WorldSettings":
+    def changed(self, changes: dict[str, Any]) -> WorldSettings:
         """These settings with another `periods`, `step`, or value of a parameter."""
         document = self.model_dump()
         for name, value in changes.items():

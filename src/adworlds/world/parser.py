@@ -56,7 +56,7 @@ def parse(text: str, nodes: Collection[str], parameters: Parameters) -> Expressi
         if reason.startswith("leading zeros") and "during(" in text:
             reason = 'write a date in quotes, as "2024-03-15"'
         raise InputError(f"cannot read the equation {_shortened(text)!r}: {reason}") from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise InputError(_TOO_DEEP) from None
     with np.errstate(all="ignore"):
         expression = _Reader(text, nodes, parameters).read(tree.body, 0)

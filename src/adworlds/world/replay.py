@@ -67,7 +67,7 @@ class Replayer(Evaluator):
             return super().value(node, expression, values)
         inputs = [values[name] for name in expression.nodes]
         last = self._last.get(id(expression))
-        if last and all(map(is_, inputs, last[1])):
+        if last and all(map(is_, inputs, last[1], strict=False)):
             return last[2]
         value = super().value(node, expression, values)
         if value.ndim < 3:

@@ -51,7 +51,7 @@ class Mechanism:
         return expected(self.equations[self.graph.outcome])
 
     @cached_property
-    def averaged(self) -> "Mechanism":
+    def averaged(self) -> Mechanism:
         """The same expected outcome with less noise: Rao–Blackwellisation of each node that it is linear in."""
         noisy = (node for node in self.needed if calls(self.equations.get(node), "noise"))
         means = {node: expected(self.equations[node]) for node in noisy if self._is_linear_in(node)}

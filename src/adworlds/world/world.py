@@ -91,7 +91,7 @@ class World:
             return WHOLE_TABLE
         return Window(np.tile(np.arange(periods) >= periods - recent, self.settings.clock.series))
 
-    def revealing(self, node: str) -> "World":
+    def revealing(self, node: str) -> World:
         """Give this world with a hidden node shown to the analyst, as a control. Its draws stay the same.
 
         Parameters
@@ -111,7 +111,7 @@ class World:
             settings = revealed(self.settings, node)
         return World(self.path, settings)
 
-    def changed(self, **changes: Any) -> "World":
+    def changed(self, **changes: Any) -> World:
         """Give this world with other settings.
 
         Parameters

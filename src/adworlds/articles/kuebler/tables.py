@@ -58,10 +58,10 @@ def mix(spend: Array, shapes: Iterable[tuple[float, float, int, float]]) -> Addi
         return lambda carried: height * transforms.saturate(carried, scale)
 
     heights, decays, lengths, scales = zip(*shapes, strict=True)
-    weights = list(map(transforms.adstock_weights, decays, lengths))
-    carried = np.column_stack(list(map(transforms.filtered, spend.T, weights)))
+    weights = list(map(transforms.adstock_weights, decays, lengths, strict=True))
+    carried = np.column_stack(list(map(transforms.filtered, spend.T, weights, strict=True)))
     carry_over = CarryOver(carried, spend, weights, [slice(0, len(spend))])
-    return Additive(CHANNELS, carry_over, list(map(curve, heights, scales)))
+    return Additive(CHANNELS, carry_over, list(map(curve, heights, scales, strict=True)))
 
 
 def true_mix(spend: Array) -> Additive:

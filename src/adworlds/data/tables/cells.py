@@ -58,7 +58,7 @@ class SourceColumn:
     dates: pd.Series | None = None
 
     @classmethod
-    def of(cls, cells: pd.Series, name: str = "") -> "SourceColumn":
+    def of(cls, cells: pd.Series, name: str = "") -> SourceColumn:
         stored, is_category = np.zeros(len(cells), bool), isinstance(cells.dtype, pd.CategoricalDtype)
         if is_category:
             values = cells.cat.categories.array.take(cells.cat.codes.to_numpy(), allow_fill=True)
@@ -80,10 +80,10 @@ class SourceColumn:
             stored = is_numeric & matches(cells, r".*\d")
         return cls(name, cells, stored, is_category and (cells.dtype.kind in "iuf" or bool(stored.any())))
 
-    def only(self, rows: Mask) -> "SourceColumn":
+    def only(self, rows: Mask) -> SourceColumn:
         return replace(self, cells=self.cells[rows], stored=self.stored[rows])
 
-    def as_text(self) -> "SourceColumn":
+    def as_text(self) -> SourceColumn:
         return replace(self, cells=pd.Series(map(_spelled, self.cells.tolist()), self.cells.index, TEXT))
 
     def cell(self, where: Mask) -> str:

@@ -103,7 +103,7 @@ def _text_sizes(content: bytes, about: pq.FileMetaData, name: str, unpacked: int
     try:
         for cells in coded.read([name], use_threads=False).column(0).chunks:
             yield pc.sum(pc.binary_length(cells.dictionary).take(cells.indices), min_count=0).as_py()
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         # Arrow cannot read every column as a dictionary. No cell is longer than the unpacked file.
         plain = pq.ParquetFile(pa.BufferReader(content), metadata=about)
         rows = max(1, LIMITS["bytes of text"] // unpacked)

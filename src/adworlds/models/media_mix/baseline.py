@@ -55,7 +55,7 @@ class Baseline:
     def event_columns(self) -> slice:
         return slice(len(self.blocks) - len(self.events), len(self.blocks))
 
-    def with_events(self, events: tuple[Event, ...], edges: Array) -> "Baseline":
+    def with_events(self, events: tuple[Event, ...], edges: Array) -> Baseline:
         """These in place of its own, on periods that each run from one of `edges` to the next."""
         others, known = (
             self.event_columns.start,
@@ -69,7 +69,7 @@ class Baseline:
             events=events,
         )
 
-    def learnt(self, coefficients: Array, freedom: Array, scores: list[tuple[Array, Array]]) -> "Baseline":
+    def learnt(self, coefficients: Array, freedom: Array, scores: list[tuple[Array, Array]]) -> Baseline:
         """With its variances a step nearer to their best, given the calendar's fit and each noise's scores."""
         inside = self.blocks == np.arange(len(self.variances))[:, None]
         fit = inside @ coefficients**2 / self.variances

@@ -37,10 +37,10 @@ class Calendar:
         else:
             periods = np.arange(len(learnt)) - np.searchsorted(data.groups, data.groups)
         self.layout = Layout(
-            data.groups, periods, (groups, periods.max() + 1), learnt, bool(date) and groups > 1
+            data.groups, periods, (groups, int(periods.max()) + 1), learnt, bool(date) and groups > 1
         )
         self.wanders = bool(date) and len(data.times) >= ROWS_A_WAVE
-        self.edges = self.timeline.days(np.arange(periods.max() + 2)) if self.timeline else np.zeros(0)
+        self.edges = self.timeline.days(np.arange(periods.max() + 2.0)) if self.timeline else np.zeros(0)
         self.seasons = season_blocks(str(date), self.edges[:-1]) if self.wanders else []
 
     def waves(self, starts: Array) -> Array:
@@ -112,5 +112,5 @@ class Calendar:
             self.edges,
             states,
             self.delays(carryover),
-            may_multiply and self.wanders and not is_discrete and target.min() >= 0,
+            may_multiply and self.wanders and not is_discrete and bool(target.min() >= 0),
         )

@@ -93,11 +93,11 @@ class Runs:
         """... × rows × columns, from columns × ... × series × time."""
         return np.moveaxis(values[..., 0, :] if len(self.is_row) == 1 else values[..., self.is_row], 0, -1)
 
-    def before(self, equation: "Equation") -> Array:
+    def before(self, equation: Equation) -> Array:
         """Spend in every period before the first row of each series."""
         return self.level * (1 + equation.carry_in[self.turns].T[..., None])
 
-    def carried(self, equation: "Equation") -> Array:
+    def carried(self, equation: Equation) -> Array:
         """Adstocked spend, and its derivatives by memory, by delay and by each carry-in: each rows × channels."""
         kernels, time = equation.kernels, self.is_row.shape[1]
         found = np.empty((equation.channels, self.parts - 2, *self.is_row.shape))
@@ -171,13 +171,9 @@ class Equation:
         of this exponent, less the weighted mean of the same.
         """
         decay, delay = np.maximum(self.decay, _TINY)[:, None], self.delay[:, None]
-        after = (
-            np.arange(
-                1
-                + max(map(transforms.adstock_reach, decay[:, 0], [None] * len(decay), self.delay), default=1)
-            )
-            - delay
-        )
+        pairs = zip(decay[:, 0], self.delay, strict=True)
+        reach = max((transforms.adstock_reach(own, None, peak) for own, peak in pairs), default=1)
+        after = np.arange(1 + reach) - delay
         weights = decay ** np.abs(after)
         weights /= weights.sum(axis=1, keepdims=True)
         exponents = np.array(
@@ -190,7 +186,7 @@ class Equation:
     def coefficients(self) -> Array:
         return self.parameters[self.parts * self.channels :]
 
-    def alone(self, channel: int) -> "Equation":
+    def alone(self, channel: int) -> Equation:
         """The term of one channel."""
         return Equation(
             self.saturation,

@@ -38,7 +38,7 @@ class MediaMixFit(RowWise):
         self.calibration: Calibration | None = None
         self._adopt(self.units.solved(draft))
 
-    def with_tests(self) -> "MediaMixFit":
+    def with_tests(self) -> MediaMixFit:
         """The same model, once it has learnt from the dataset's tests too."""
         if self.form.node != self.data.graph.outcome or self.data.tested.isdisjoint(self.form.channels):
             return self
@@ -51,7 +51,7 @@ class MediaMixFit(RowWise):
     def agreement(self) -> pd.DataFrame | None:
         return self.calibration.agreement if self.calibration else None
 
-    def _with(self, solution: Linearised) -> "MediaMixFit":
+    def _with(self, solution: Linearised) -> MediaMixFit:
         fit = copy(self)
         for cached in ("found", "_baseline", "_curves", "_derivatives"):
             vars(fit).pop(cached, None)
@@ -131,7 +131,9 @@ class MediaMixFit(RowWise):
     def terms(self) -> tuple[Term, ...]:
         media, others = np.split(np.arange(len(self.inputs.columns)), [self._media.stop])
         if self.form.sizes:
-            lifts = (Term(np.array([each, others[-1]]), partial(self._contribution, each)) for each in media)
+            lifts = (
+                Term(np.array([each, others[-1]]), partial(self._contribution, int(each))) for each in media
+            )
             return (Term(others, self._unadvertised), *lifts)
         if not (link := self.solution.baseline.link):
             return ()
@@ -185,11 +187,11 @@ class MediaMixFit(RowWise):
         return (own if len(own) else self.units.spent).mean(axis=0), own[:0]
 
     @property
-    def nodes(self) -> Mapping[str, "MediaMixFit"]:
+    def nodes(self) -> Mapping[str, MediaMixFit]:
         """The fit of each node that is modelled, as a `StructuralFit` has them."""
         return {self.form.node: self}
 
-    def refitted(self, rows: Indices) -> "MediaMixFit":
+    def refitted(self, rows: Indices) -> MediaMixFit:
         """Learnt again from these rows' innovations, with the baseline's terms and variances as they are."""
         if self.calibration:
             raise NoAnswer("a bootstrap of rows cannot resample tests")

@@ -16,7 +16,7 @@ class Prior(NamedTuple):
     high: float = np.inf
 
     @classmethod
-    def fixed(cls, value: float) -> "Prior":
+    def fixed(cls, value: float) -> Prior:
         return cls(value, 1e-6, value, value)
 
 

@@ -38,9 +38,7 @@ class Form:
     confounded: tuple[str, ...] = ()
 
     @classmethod
-    def of(
-        cls, data: Dataset, node: str, inputs: Mapping[str, Timing], levers: tuple[str, ...] = ()
-    ) -> "Form":
+    def of(cls, data: Dataset, node: str, inputs: Mapping[str, Timing], levers: tuple[str, ...] = ()) -> Form:
         """A curve for each channel among the inputs that varies or has a test. Unrelated rows carry nothing over."""
         curved = tuple(
             each for each in inputs if each in data.tested or (each in data.channels and data.varies(each))

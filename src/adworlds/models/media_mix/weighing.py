@@ -30,18 +30,18 @@ class Belief:
     variance: Array
 
     @classmethod
-    def around_zero(cls, log_weights: Array, sd: float) -> "Belief":
+    def around_zero(cls, log_weights: Array, sd: float) -> Belief:
         return cls(log_weights, np.zeros(len(log_weights)), np.full(len(log_weights), sd**2))
 
     @classmethod
-    def mixed(cls, beliefs: Sequence["Belief"], chances: Sequence[float]) -> "Belief":
+    def mixed(cls, beliefs: Sequence[Belief], chances: Sequence[float]) -> Belief:
         with np.errstate(divide="ignore"):
             weights = np.log(chances)[:, None] + [log_softmax(each.log_weights) for each in beliefs]
         return cls(
             weights, np.array([each.mean for each in beliefs]), np.array([each.variance for each in beliefs])
         )
 
-    def updated(self, information: Array, score: Array) -> "Belief":
+    def updated(self, information: Array, score: Array) -> Belief:
         """By a normal likelihood. The weights then sum to the evidence, up to a factor that all beliefs share."""
         variance = 1 / (1 / self.variance + information)
         mean = variance * (self.mean / self.variance + score)
@@ -52,7 +52,7 @@ class Belief:
     def weights(self) -> Array:
         return softmax(self.log_weights)
 
-    def trimmed(self, values: Array) -> "Belief":
+    def trimmed(self, values: Array) -> Belief:
         """Without the shapes whose effect × value is among the most extreme."""
         means, weights = self.mean * values, self.weights
         low, high = np.quantile(means, [TRIMMED, 1 - TRIMMED], weights=weights, method="inverted_cdf")
@@ -99,7 +99,7 @@ def weighed(
 def _birge_ratio(predicted: Array, lift: Array) -> float:
     """How many times their SEs the readings lie from the best curve, if that is clearly more than once."""
     explained = np.max((lift @ predicted) ** 2 / ((predicted**2).sum(axis=0) + 1e-300))
-    misfit, dof = max(lift @ lift - explained, 0), len(lift) - 1
+    misfit, dof = max(float(lift @ lift - explained), 0), len(lift) - 1
     return float(np.sqrt(misfit / dof)) if dof and chdtrc(dof, misfit) < MISFIT else 1.0
 
 

@@ -29,7 +29,7 @@ class Readings:
         self.shapes, unit = shapes, shapes.units.outcome
         self.lift = np.concatenate([each.lift for each in tests]) / unit
         floors = (LEAST_SE * np.sqrt(np.mean(each.lift**2)) for each in tests)
-        self.se = np.concatenate([*map(np.hypot, (each.se for each in tests), floors)]) / unit
+        self.se = np.concatenate([*map(np.hypot, (each.se for each in tests), floors, strict=True)]) / unit
         sums, control, treated = zip(*map(self._parts, tests), strict=True)
         self._sums = sparse.block_diag(sums, format="csr")
         self.lagged = np.vstack([*control, *treated])

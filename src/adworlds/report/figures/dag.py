@@ -38,7 +38,7 @@ def dag(name: str, graph: CausalGraph, settings: Settings) -> Drawing:
     arrows = nx.restricted_view(graph.arrows, idle, [])
     places = _layout(nx.restricted_view(graph.same_period, idle, []))
     tallest = np.unique([x for x, _ in places.values()], return_counts=True)[1].max()
-    height = min(0.7 * max(tallest, 3) + 0.3, 30)
+    height = min(0.7 * max(int(tallest), 3) + 0.3, 30)
     figure, axes = one_panel(height, xlim=(-0.12, 1.12), ylim=(-0.2, 1.2))
     inches = np.array([WIDTH / 1.24, (height + 0.3) / 1.4])
     boxes = {}

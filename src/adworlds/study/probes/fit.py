@@ -14,7 +14,7 @@ from adworlds.study.probes.probe import Probe, Tables
 from adworlds.study.trial import Row, Trial, fill
 
 
-def rmse(predicted: Array, actual: "pd.Series") -> float:
+def rmse(predicted: Array, actual: pd.Series) -> float:
     return float(np.sqrt(np.mean((predicted - actual.to_numpy()) ** 2)))
 
 
