@@ -1,8 +1,10 @@
 """The command line: it parses, calls and prints. Each command imports only what it needs, to start fast."""
 
 import atexit
+import codecs
 import csv
 import gc
+import io
 import json
 import sys
 from collections.abc import Iterator
@@ -22,6 +24,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+_PLAIN_SIGNS = str.maketrans({"−": "-", "×": "x", "±": "+/-", "→": "->", "≤": "<=", "≥": ">="})
 
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help="A bundled world's name, or a world file.")]
 Folder = Annotated[Path, typer.Option("--out", help="The folder to write to.")]
@@ -86,10 +90,10 @@ def show(
     subject = load_world_or_graph(name)
     found = adworlds.describe(subject)
     if figure:
-        from adworlds.files.output import staged
+        from adworlds.files.single import single_file
 
-        with staged(figure.parent) as folder:
-            adworlds.draw_graph(subject).save(folder / figure.name)
+        with single_file(figure) as file:
+            adworlds.draw_graph(subject).save(file)
     print(json.dumps(found, indent=2, allow_nan=False) if as_json else "\n".join(description_lines(found)))
     _warn(found["notes"])
 
@@ -102,12 +106,13 @@ def simulate(
     periods: Annotated[int | None, typer.Option(help="Rows; by default, the world's own number.")] = None,
 ) -> None:
     """Write one data set: the date and the observed nodes."""
-    from adworlds.files.output import staged, write_sample
+    from adworlds.files.output import write_sample
+    from adworlds.files.single import single_file
 
     _check_ending(out, ".csv", ".parquet")
     table = adworlds.load_world(world).simulate(seed, periods)
-    with staged(out.parent) as folder:
-        write_sample(table, folder / out.name)
+    with single_file(out) as file:
+        write_sample(table, file)
     print(f"Wrote {len(table):,} rows to {out}")
 
 
@@ -209,7 +214,12 @@ def paper(
 
 @app.command()
 def analyze(
-    table: Annotated[str, typer.Argument(help="A CSV, TSV, XLSX or Parquet file, or `example`.")],
+    table: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TABLE...", help="CSV, TSV, XLSX or Parquet files, joined on the date; or `example`."
+        ),
+    ],
     out: Folder,
     graph: Annotated[Path | None, typer.Option(help="The graph file that says what causes what.")] = None,
     outcome: Annotated[str | None, typer.Option(help="With no graph: the column to explain.")] = None,
@@ -217,6 +227,10 @@ def analyze(
     controls: Annotated[Names, typer.Option(help="With no graph: other causes.")] = None,
     date: Annotated[str | None, typer.Option(help="With no graph: the column of dates.")] = None,
     group: Annotated[str | None, typer.Option(help="With no graph: a panel's regions.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of a long table that names the channel.")
+    ] = None,
+    every: Annotated[str | None, typer.Option(metavar="day|week|month", help="The period to sum to.")] = None,
     margin: Annotated[float | None, typer.Option(help="Profit for each unit of the outcome.")] = None,
     total: Annotated[float | None, typer.Option(help="Spend a period to share; by default, today's.")] = None,
     today: Annotated[
@@ -250,7 +264,10 @@ def analyze(
     """Advise on your own table: effects.csv, budget.csv, figures, a twin world and report.html."""
 
     # No other local exists yet, so these are just the arguments, which `adworlds.analyze` shares.
-    options: dict[str, Any] = locals() | {"what_if": what_if or ()}
+    options: dict[str, Any] = locals() | {
+        "what_if": what_if or (),
+        "table": table if len(table) > 1 else table[0],
+    }
     options |= {"channels": _column_names(channels), "controls": _column_names(controls)}
     found = adworlds.analyze(**options)
     print(*found.answers, f"Open {out / 'report.html'}", sep="\n\n")
@@ -297,9 +314,20 @@ def _warn(notes: list[str]) -> None:
         print(f"note: {note}", file=sys.stderr)
 
 
+def _spelled_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_PLAIN_SIGNS)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
 def main() -> None:
     # Searching the libraries for garbage would add up to a second to the exit.
     atexit.register(gc.freeze)
+    # Redirected output on Windows is in a code page, which lacks some of our signs and of users' letters.
+    codecs.register_error("adworlds", _spelled_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="adworlds")
     try:
         app()
     except (InputError, OSError, MemoryError) as error:

@@ -9,6 +9,7 @@ from adworlds.arrays import Indices
 from adworlds.data.dataset import Dataset
 from adworlds.data.placement import experiments_of
 from adworlds.data.tables.experiments import ExperimentsTable
+from adworlds.data.tables.limits import MAX_CHANNELS
 from adworlds.errors import InputError
 from adworlds.graph.file import GraphFile, GraphSettings
 from adworlds.models.media_mix.slips import mended
@@ -16,7 +17,6 @@ from adworlds.workflow import recommended
 from adworlds.workflow.residuals import SPARE_ROWS
 
 MAX_ROWS = 100_000
-MAX_CHANNELS = 30
 MAX_LEVELS = 50
 # Rows × columns, which is what memory grows with.
 MAX_NUMBERS = 30_000_000

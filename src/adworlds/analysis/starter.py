@@ -7,6 +7,7 @@ import yaml
 
 from adworlds.errors import InputError
 from adworlds.files.output import signed
+from adworlds.graph.file import GraphSettings
 
 FILE = "graph.yaml"
 ASSUMES = (
@@ -44,6 +45,9 @@ def starter_document(
     return {"outcome": outcome, "channels": [*channels], **given, "parents": parents}
 
 
-def starter_text(document: dict[str, Any]) -> str:
+def starter_text(settings: GraphSettings) -> str:
+    given = settings.model_dump(exclude_unset=True)
+    document = {"outcome": None, "channels": None} | given
+    document["parents"] = document.pop("parents")
     body = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
     return signed(_HEADER + body, "starter")

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from adworlds.analysis import starter
 from adworlds.analysis.findings import Findings
 from adworlds.errors import InputError, unknown
 from adworlds.files.folder import publishing
+from adworlds.files.output import write_table
 from adworlds.report.own_data.advice import answers
+from adworlds.report.own_data.files import ANALYSED, claim_of
 from adworlds.report.own_data.page import FIGURES, draw, write_report
 from adworlds.report.page import tables_html
 from adworlds.report.style import Drawing
@@ -78,9 +82,14 @@ class Analysis(Findings):
         return "\n".join([*self.answers, *self.notes])
 
 
-def write_analysis(found: Findings, title: str, starter_text: str, out: Path) -> None:
-    with publishing(out) as folder_for:
+def write_analysis(
+    found: Findings, title: str, starter_text: str, table: pd.DataFrame | None, out: Path
+) -> None:
+    """`table` is the one that was analysed, if it was made from the user's."""
+    with publishing(claim_of(out)) as folder_for:
         write_report(found, title, folder_for("analyze"))
+        if table is not None:
+            write_table(table, folder_for("analyze") / ANALYSED, digits=14)
         # A part of its own, so that a later run which is given this graph does not remove it.
         if starter_text:
             (folder_for("starter graph") / starter.FILE).write_text(starter_text, encoding="utf-8")

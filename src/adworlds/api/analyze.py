@@ -1,7 +1,6 @@
 """`analyze`: the recommended workflow on a user's own table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,15 +10,14 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from adworlds.analysis import starter
-from adworlds.data.tables import read_table
+from adworlds.api.inputs import chosen_graph, command_of, is_reshaped, read_inputs
+from adworlds.data.tables import Source
 from adworlds.data.tables.experiments import read_experiments
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
-from adworlds.files.documents import validated
-from adworlds.files.output import check_folder, was_edited
 from adworlds.files.settings import names_in
-from adworlds.graph.file import GraphFile, GraphSettings, graph_from, load_graph
-from adworlds.report.own_data.files import FILES, TWIN
+from adworlds.graph.file import GraphFile
+from adworlds.report.own_data.files import check_out
 
 if TYPE_CHECKING:
     from adworlds.api.analysis import Analysis
@@ -29,7 +27,7 @@ EXAMPLE = "example"
 
 
 def analyze(
-    table: str | Path | pd.DataFrame,
+    table: Source | Sequence[Source],
     graph: str | Path | GraphFile | World | None = None,
     out: str | Path | None = None,
     *,
@@ -38,6 +36,8 @@ def analyze(
     controls: Sequence[str] = (),
     date: str | None = None,
     group: str | None = None,
+    by: str | None = None,
+    every: str | None = None,
     margin: float | None = None,
     total: float | None = None,
     what_if: Sequence[str] = (),
@@ -54,8 +54,8 @@ def analyze(
 
     Parameters
     ----------
-    table : DataFrame, str or Path
-        A table, a CSV, TSV, XLSX or Parquet file, or "example".
+    table : DataFrame, str or Path, or a list of them
+        A table, a CSV, TSV, XLSX or Parquet file, or "example". Several are joined on the date.
     graph : str, Path, GraphFile or World, optional
         What causes what. Of a world, the graph and settings such as the margin are used, never the equations.
     out : str or Path, optional
@@ -66,6 +66,10 @@ def analyze(
         With no `graph`: the columns of spend, and of other causes.
     date, group : str, optional
         With no `graph`: the column of dates, and that of a panel's regions.
+    by : str, optional
+        The column of a long table that names the channel. `channels` is then its column of spend.
+    every : {"day", "week", "month"}, optional
+        The period to sum to. Weeks start on Monday.
     margin : float, optional
         Profit for each unit of the outcome. It replaces the graph's.
     total : float, optional
@@ -99,6 +103,7 @@ def analyze(
     >>> found.effects["estimand"].tolist()
     ['ate', 'marginal_roi', 'roi']
     """
+    options = {key: value for key, value in locals().items() if key != "table"} | {"out": out or "advice"}
     if isinstance(table, str) and table == EXAMPLE:
         table = FOLDER / "data" / f"{EXAMPLE}.csv"
         graph = graph or (None if outcome else table.with_suffix(".yaml"))
@@ -110,47 +115,23 @@ def analyze(
         isinstance(test_noise, bool) or not isinstance(test_noise, Real) or not 0 < test_noise < 1
     ):
         raise InputError(f"test noise: should be a share between 0 and 1, such as 0.02; not {test_noise!r}")
-    text, notes = "", []
-    options = {"margin": margin, "today": today, "holidays": holidays}
-    given = {key: value for key, value in options.items() if value is not None}
+    columns = {"outcome": outcome, "channels": channels, "controls": controls, "date": date, "group": group}
+    keys = {"by": by, "every": every, "margin": margin, "today": today, "holidays": holidays}
+    source, notes = chosen_graph(graph, columns, keys), []
     if graph is None:
-        if not outcome or not channels:
-            raise InputError("give a --graph file, or name the columns with --outcome and --channels")
-        document = starter.starter_document(
-            outcome, names_in(channels), names_in(controls), date=date, group=group, **given
-        )
-        source = graph_from("starter", document)
-        text = starter.starter_text(document | {key: getattr(source.settings, key) for key in given})
         edit = f". If that is wrong, edit the {starter.FILE} in the results, and pass it as --graph"
         notes.append(f"with no graph given, this assumes that {starter.ASSUMES}{edit if out else ''}")
-    elif outcome or channels or controls or date or group:
-        raise InputError(
-            "the graph file names the columns; leave out --outcome, --channels, --controls, --date and --group"
-        )
-    else:
-        loaded = load_graph(graph) if isinstance(graph, str | Path) else graph
-        source = loaded if isinstance(loaded, GraphFile) else loaded.graph_file
-        if given:
-            keys = source.settings.model_dump() | given
-            source = replace(source, settings=validated(GraphSettings, keys))
-    if out is not None:
-        files = [each for each in (table, graph, experiments) if isinstance(each, str | Path)]
-        _check_out(Path(out), files, bool(text))
 
-    settings = source.settings
-    numbers, date, group = [settings.outcome, *settings.channels], settings.date, settings.group
-    others = [node for node in source.graph.observed if node not in (*numbers, date, group)]
-    read = read_table(
-        table,
-        numbers=numbers,
-        controls=others,
-        date=date,
-        group=group,
-        sheet=sheet,
-        decimal=decimal,
-        date_order=date_order,
+    tables = list(table) if isinstance(table, list | tuple) else [table]
+    formats = {"sheet": sheet, "decimal": decimal, "date_order": date_order}
+    reshaped = is_reshaped(tables, source)
+    if out is not None:
+        given = [Path(each) for each in (*tables, graph, experiments) if isinstance(each, str | Path)]
+        check_out(Path(out), given, graph is None, reshaped)
+    read, source = read_inputs(tables, source, formats, command_of(tables, options))
+    tests = (
+        None if experiments is None else read_experiments(experiments, source.settings, decimal, date_order)
     )
-    tests = None if experiments is None else read_experiments(experiments, settings, decimal, date_order)
     # Only now, so that a fault in the files shows before the modelling libraries take seconds to load.
     from adworlds.analysis.findings import find
     from adworlds.analysis.intake import dataset_of
@@ -162,22 +143,7 @@ def analyze(
         notes += [*read.notes, *more]
         found = Analysis(**vars(find(data, total, horizon, names_in(what_if), notes, test_noise)))
     if out is not None:
-        title = "Your table" if isinstance(table, pd.DataFrame) else Path(table).name
-        write_analysis(found, title, text, Path(out))
+        title = ", ".join(Path(each).name for each in tables if isinstance(each, str | Path)) or "Your table"
+        text = starter.starter_text(source.settings) if graph is None else ""
+        write_analysis(found, title, text, read.frame if reshaped else None, Path(out))
     return found
-
-
-def _check_out(out: Path, inputs: list[str | Path], writes_starter: bool) -> None:
-    check_folder(out)
-    if writes_starter and was_edited(out / starter.FILE, "starter"):
-        raise InputError(
-            f"{out / starter.FILE}: has been edited, so it is not replaced. "
-            "Use it with --graph, or choose another --out"
-        )
-    if was_edited(out / TWIN, "twin"):
-        raise InputError(
-            f"{out / TWIN}: has been edited, so it is not replaced. Rename it, or choose another --out"
-        )
-    for given in map(Path, inputs):
-        if given.exists() and any((out / name).exists() and given.samefile(out / name) for name in FILES):
-            raise InputError(f"{given}: the results would replace this file; choose another --out")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from adworlds.api.figures import write_figures
+from adworlds.api.figures import ENDINGS, write_figures
 from adworlds.api.reports import Report
 from adworlds.files.documents import validated
-from adworlds.files.folder import publishing
-from adworlds.files.output import check_folder, write_table
+from adworlds.files.folder import Claim, is_unrecorded_report, publishing
+from adworlds.files.output import write_table
 from adworlds.files.settings import listed
 from adworlds.graph.features import FEATURE_SETS
 from adworlds.report.page import answers, tables_html, write_page
@@ -25,6 +25,13 @@ DEFAULT_MODELS = ("linear", "glm", "xgboost", "media_mix")
 DEFAULT_READINGS = tuple(name for name in READINGS if name not in ("cautious", "shap_calibrated"))
 _RECORD = ["effects", "fit", "curves", "regret"]
 _FIGURES = ["dags", "regret_by_problem", "estimates", "fit_against_error", "pdp", "ale", "ice"]
+_TABLES = ("summary", "regret", "fit", "curves")
+_STEMS = ("dag", "regret_fixed", "regret_free", *_FIGURES[2:])
+_FILES = (
+    "report.html",
+    *(f"{name}.csv" for name in _TABLES),
+    *(f"figures/{stem}.{ending}" for stem in _STEMS for ending in ENDINGS),
+)
 _SUMMARY_KEYS = "world channel estimand features model reading kind"
 _SUMMARY_FIRST = f"{_SUMMARY_KEYS} truth mean bias bias_mcse rmse coverage replicates failed"
 _REGRET_FIRST = "world problem features model reading kind regret_pct regret_pct_mcse replicates failed"
@@ -139,14 +146,21 @@ def compare(
     )
     study = study_of(world.name, settings, [world], own)
     if out is not None:
-        check_folder(Path(out))
+        _claim(Path(out)).check(_FILES)
     comparison = Comparison(run_study(study, workers))
     if out is not None:
-        with publishing(Path(out)) as folder_for:
+        with publishing(_claim(Path(out))) as folder_for:
             folder = folder_for("compare")
             tables = comparison.tables | {"summary": comparison.summary, "regret": comparison.regret}
-            for name in ("summary", "regret", "fit", "curves"):
+            for name in _TABLES:
                 write_table(tables.get(name, pd.DataFrame()), folder / f"{name}.csv")
             (figures,) = write_figures([(comparison.results, folder)], workers, alone=True)
             write_page(comparison.results, figures, folder)
     return comparison
+
+
+def _claim(out: Path) -> Claim:
+    def vouched() -> Sequence[str]:
+        return _FILES if is_unrecorded_report(out, "compare", "report.html", ": methods compared") else ()
+
+    return Claim(out, "compare", vouched)

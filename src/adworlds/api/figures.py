@@ -89,6 +89,10 @@ def drawings(results: Results, figure: str) -> dict[str, Drawing]:
     return drawn if isinstance(drawn, dict) else {figure: drawn}
 
 
+# A figure's numbers, and then its images.
+ENDINGS = ("csv", "png", "pdf", "svg")
+
+
 def write_figures(
     studies: list[tuple[Results, Path]], workers: Workers, alone: bool = False
 ) -> list[list[Published]]:
@@ -132,7 +136,7 @@ def _write(results: Results, folder: Path, figure: str, alone: bool) -> list[Pub
         if alone:
             drawing.add_source(f"Simulated data, from the world {study}")
         write_table(drawing.data, folder / f"{stem}.csv")
-        for ending in ("png", "pdf", "svg"):
+        for ending in ENDINGS[1:]:
             drawing.save(folder / f"{stem}.{ending}")
         published.append(Published(stem, drawing.title, drawing.caption))
     return published

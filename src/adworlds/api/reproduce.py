@@ -6,15 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from adworlds.api.figures import figures_of, write_figures
+from adworlds.api.figures import ENDINGS, figures_of, write_figures
 from adworlds.api.reports import Report
 from adworlds.articles.cases import CASES, with_case
 from adworlds.errors import InputError, unknown, within
 from adworlds.files.bundled import bundled
-from adworlds.files.folder import publishing
-from adworlds.files.output import check_folder
+from adworlds.files.folder import Claim, publishing
 from adworlds.report import manifest
-from adworlds.report.page import write_gallery
+from adworlds.report.page import GALLERY, write_gallery
 from adworlds.report.tables import as_published, read_table, write_formats
 from adworlds.study.file import Study, load_study
 from adworlds.study.keys import design_of
@@ -27,6 +26,7 @@ from adworlds.study.settings import TRUTH
 from adworlds.study.workers import Workers
 
 HEADLINE = "budgets"
+_FORMATS = ("csv", "md", "tex")
 
 
 def reproduce(
@@ -113,9 +113,10 @@ def reproduce(
                 tables = {key: as_published(table) for key, table in results.tables.items()}
                 done[study.name] = replace(results, tables=tables)
 
-    if target:
-        check_folder(target)
     held = manifest.studies_in(target) if target else {}
+    if target:
+        new = [study.name for study in planned if study.name not in held]
+        _claim(target).check(name for study in new for name in _files_named_as(study, target))
     if redraw and not held:
         raise InputError(
             f"{out}: holds no tables to redraw" if target else "redraw needs `out`, the tables' folder"
@@ -123,12 +124,38 @@ def reproduce(
     if not redraw:
         run_all()
     if target:
-        with publishing(target) as folder_for:
+        with publishing(_claim(target)) as folder_for:
             # What is read from the folder is read only now, when no other run can change it.
             if redraw:
                 run_all()
             _write(computed, done, hashes, own, target, folder_for, workers)
     return {name: Report(results) for name, results in done.items()}
+
+
+def _claim(out: Path) -> Claim:
+    def vouched() -> set[str]:
+        # Whose these two are is checked where they are written.
+        names = {manifest.NAME, GALLERY}
+        for study, entry in manifest.studies_in(out).items():
+            names |= {
+                f"{table.removesuffix('csv')}{ending}" for table in entry["tables"] for ending in _FORMATS
+            }
+            names |= {f"figures/{figure}.{ending}" for figure in entry["figures"] for ending in ENDINGS}
+            names.add(f"estimates/{study}.parquet")
+        return names
+
+    return Claim(out, "reproduce", vouched)
+
+
+def _files_named_as(study: str, out: Path) -> list[str]:
+    """The files in `out` that have a name which the study may write. Its own are known only once it has run."""
+    folders = {"tables": _FORMATS, "figures": ENDINGS, "estimates": ("parquet",)}
+    return [
+        f"{folder}/{file.name}"
+        for folder, endings in folders.items()
+        for file in (out / folder).glob("*")
+        if f"{file.stem}_".startswith(f"{study}_") and file.suffix[1:] in endings
+    ]
 
 
 def _write(

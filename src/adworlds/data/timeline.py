@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from adworlds.arrays import Array, Indices
 from adworlds.errors import InputError
@@ -47,8 +48,15 @@ class Spacing:
         """Days or months since 1970."""
         return dates.to_numpy(f"datetime64[{self.unit}]").astype(np.intp)
 
-    def check(self, dates: pd.Series, allow_folds: bool = False) -> None:
-        """Refuse sorted dates that are not one step apart, but for gaps as long as a fold, if allowed."""
+    def dates(self, ticks: Indices) -> NDArray[np.datetime64]:
+        """The first day of each tick."""
+        return ticks.astype(f"datetime64[{self.unit}]").astype("datetime64[ns]")
+
+    def check(self, dates: pd.Series, allow_folds: bool = False, hint: str = "") -> None:
+        """Refuse sorted dates that are not one step apart, but for gaps as long as a fold, if allowed.
+
+        The `hint` ends the error for a repeated date.
+        """
         ticks = self.ticks(dates)
         gaps = np.diff(ticks)
         if allow_folds and len(gaps):
@@ -59,7 +67,7 @@ class Spacing:
         at = int((gaps != self.step).argmax())
         before, after = (f"{date:%Y-%m-%d}" for date in dates.iloc[at : at + 2])
         if before == after:
-            raise InputError(f"date {before} appears more than once; if rows are regions, name the `group`")
+            raise InputError(f"date {before} appears more than once; keep one row for it{hint}")
         if gaps[at] == 0 or gaps[at] % self.step:
             raise InputError(f"dates are unevenly spaced: {before} is followed by {after}")
         absent = np.array(ticks[at] + self.step).astype(f"datetime64[{self.unit}]")

@@ -6,6 +6,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 import pandas as pd
@@ -37,6 +38,10 @@ def staged(folder: Path) -> Iterator[Path]:
 
 def files_under(folder: Path) -> dict[str, Path]:
     return {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}
+
+
+def hash_of(file: Path) -> str:
+    return sha256(file.read_bytes()).hexdigest()
 
 
 def move_files(files: dict[str, Path], folder: Path) -> None:
@@ -73,18 +78,18 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
-def table_text(table: pd.DataFrame) -> str:
-    """A results table as CSV, to eight digits, with text that no spreadsheet takes for a formula."""
+def table_text(table: pd.DataFrame, digits: int = 8) -> str:
+    """A table as CSV, with text that no spreadsheet takes for a formula."""
     safe = table.copy()
     for name, column in table.items():
         if not pd.api.types.is_numeric_dtype(column):
             safe[name] = column.map(_as_text)
-    return safe.rename(columns=_as_text).to_csv(index=False, float_format="%.8g", lineterminator="\n")
+    return safe.rename(columns=_as_text).to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def write_table(table: pd.DataFrame, path: Path, digits: int = 8) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(table_text(table).encode())
+    path.write_bytes(table_text(table, digits).encode())
 
 
 def read_written(file: Path | io.StringIO) -> pd.DataFrame:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import networkx as nx
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from adworlds.errors import InputError, within
 from adworlds.files.documents import read_document, validated
@@ -19,6 +19,9 @@ class GraphSettings(Settings):
     parents: dict[str, Names]
     date: str | None = None
     group: str | None = None
+    by: str | None = None
+    spend: Names = Field(default_factory=list)
+    every: Literal["day", "week", "month"] | None = None
     holidays: str | None = None
     margin: PositiveFloat | None = None
 
@@ -81,6 +84,24 @@ def graph_from(name: str, document: dict[str, Any]) -> GraphFile:
     if settings.date and settings.date == settings.group:
         raise InputError(f"{settings.date!r} cannot be both the date and the group")
     return graph_of(name, settings)
+
+
+def with_channels(source: GraphFile, labels: dict[str, list[str]]) -> GraphFile:
+    """Where a column of spend is a node, each of its `labels` takes its place, with its arrows and bounds."""
+    if not labels.keys() & source.settings.channels:
+        return source
+
+    def parted(value: Any) -> Any:
+        if isinstance(value, list):
+            return [each for name in value for each in labels.get(name, [name])]
+        return {each: own for name, own in value.items() for each in parted([name])}
+
+    keys = source.settings.model_dump(exclude_unset=True)
+    keys |= {key: parted(keys[key]) for key in ("bounds", "step") if isinstance(keys.get(key), dict)}
+    keys["parents"] = parted({node: parted(parents) for node, parents in keys["parents"].items()})
+    if "labels" in keys:
+        keys["labels"] = {node: label for node, label in keys["labels"].items() if node not in labels}
+    return graph_from(source.name, keys | {"channels": parted(keys["channels"]), "spend": list(labels)})
 
 
 def graph_of(name: str, settings: GraphSettings) -> GraphFile:

@@ -10,7 +10,7 @@ import typst
 
 from adworlds.errors import InputError
 from adworlds.files.bundled import FOLDER
-from adworlds.files.output import staged
+from adworlds.files.single import single_file
 
 SOURCE = FOLDER.parent / "paper"
 _READ = ("manifest.json", "tables/*.csv", "figures/*.pdf")
@@ -45,8 +45,8 @@ def write_paper(results: Path, out: Path) -> list[Finding]:
             + "; ".join(failed[:_MOST_QUOTED] + ["..."] * (len(failed) > _MOST_QUOTED))
         )
     assert isinstance(pdf, bytes)
-    with staged(out.parent) as folder:
-        (folder / out.name).write_bytes(pdf)
+    with single_file(out, mark=b"/Author(The adworlds contributors)") as file:
+        file.write_bytes(pdf)
     return findings
 
 

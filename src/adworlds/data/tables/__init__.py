@@ -1,5 +1,7 @@
-"""A user's table, as people save it, read into clean columns."""
+"""A user's tables, as people save them, read into clean columns."""
 
-from adworlds.data.tables.table import Table, read_table
+from adworlds.data.tables.reading import Reshaping, read_exports, read_table
+from adworlds.data.tables.request import Request
+from adworlds.data.tables.table import Source, Table
 
-__all__ = ["Table", "read_table"]
+__all__ = ["Request", "Reshaping", "Source", "Table", "read_exports", "read_table"]

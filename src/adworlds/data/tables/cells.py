@@ -20,13 +20,19 @@ _PADDING = " \t\r\n\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _NUMERIC = (int, float, Decimal, np.number)
 
 
+class BadCells(InputError):
+    """Cells of one column that share a fault, in these `rows`."""
+
+    rows: pd.Index
+
+
 @dataclass(frozen=True)
 class Grid:
     """Untouched cells, by their column's place and the row number that the user sees.
 
     `names` are a DataFrame's column names, which stand as row -1. `widths` counts the cells on each line of
     a text file, where a stray separator would shift them. `sheet` is named if a workbook has several.
-    `unread` names the columns of lists or records in a Parquet file.
+    `unread` names the columns of lists or records in a Parquet file. `notes` are about the whole file.
     """
 
     cells: pd.DataFrame
@@ -34,6 +40,7 @@ class Grid:
     widths: pd.Series | None = None
     sheet: str | None = None
     unread: Sequence[str] = ()
+    notes: Sequence[str] = ()
 
     def lines(self, first: int, last: int) -> dict[int, list[str]]:
         """A few rows as text, by number."""
@@ -98,9 +105,11 @@ class SourceColumn:
         day = None if self.dates is None else self.dates.get(row)
         place = f"row {row}" if pd.isna(day) else f"row {row} ({day:%Y-%m-%d})"
         others = f" (and {where.sum() - 1:,} more)" if where.sum() > 1 else ""
-        raise InputError(
+        error = BadCells(
             f"column {self.name!r}, {place}{others}: {quoted(cell) if cell else 'the cell'} {problem}"
         )
+        error.rows = self.cells.index[where]
+        raise error
 
 
 def matches(cells: pd.Series, pattern: str) -> Mask:

@@ -2,6 +2,7 @@
 
 from adworlds.errors import InputError
 
+MAX_CHANNELS = 30
 # The rows are those of a spreadsheet. Text is counted in every cell where it stands, even if it is stored once.
 LIMITS = {
     "bytes": 100_000_000,

@@ -149,10 +149,19 @@ def other_rows(
     return {"blank": blank, "repeated header": repeated, "total": total, "note": note}
 
 
+def labelled_totals(cells: pd.DataFrame) -> Mask:
+    """The rows that say "Total" in a column where others do not, as a platform's sum of each date does."""
+    found = np.zeros(len(cells), bool)
+    for at in cells:
+        marked = matches(SourceColumn.of(cells[at]).cells, _TOTAL)
+        found |= marked & ~marked.all()
+    return found
+
+
 def unmarked_totals(values: pd.DataFrame, cells: pd.DataFrame, doubtful: Mask) -> Mask:
     """Those of the `doubtful` rows that are the sum of the others, or of the block that they close."""
     table, found = values.to_numpy(), np.zeros(len(values), bool)
-    if not doubtful.any():
+    if not doubtful.any() or values.empty:
         return found
     labelled = doubtful & _labelled(_leads(cells), _SUMMARY)
     for before, row in pairwise([-1, *np.flatnonzero(labelled)]):

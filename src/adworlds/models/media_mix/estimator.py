@@ -314,7 +314,7 @@ class MediaMixModel(RegressorMixin, BaseEstimator):
         if self.spacing_:
             for code, own in table[date].groupby(table[group]) if group else [(0, table[date])]:
                 with within(self.groups_[code]) if group else nullcontext():
-                    self.spacing_.check(own, allow_folds=True)
+                    self.spacing_.check(own, allow_folds=True, hint="" if group else ", or name the `group`")
         # Rows without dates are placed in time by an index of whole numbers.
         order = table.index.to_numpy()
         return table.set_axis(X.index[order]) if X.index.dtype.kind in "iu" else table, order
