@@ -62,7 +62,8 @@ plt.locator_params(axis="x", nbins=5)
 # %% [markdown]
 # ## The published result
 #
-# Rieke's own table comes out to every digit that he printed. X is spend, S is summer and W is web traffic.
+# Rieke's linear rows come out to every digit that he printed. His XGBoost rows differ a little, since version 3.3
+# moved the edges of its bins. X is spend, S is summer and W is web traffic.
 
 # %%
 columns = ["model", "columns", "ate", "published_ate", "rmse", "published_rmse"]

@@ -7,8 +7,9 @@ from adworlds.articles.cases import Context
 from adworlds.articles.rieke.tables import DAYS, rieke
 from adworlds.study.workers import Workers
 
+# These run in .ci/lowest.
 same_trees = pytest.mark.skipif(
-    tuple(map(int, xgboost.__version__.split(".")[:2])) > (3, 2), reason="xgboost after 3.2 grows other trees"
+    tuple(map(int, xgboost.__version__.split(".")[:2])) > (3, 2), reason="xgboost 3.3 moved its bins' edges"
 )
 
 
@@ -30,6 +31,12 @@ def tables():
 def test_his_table_to_every_printed_digit(tables, row, ate, rmse):
     found = tables["table"].iloc[row]
     assert (f"{found['ate']:.2f}", f"{found['rmse']:.2f}") == (ate, rmse)
+
+
+def test_other_bins_move_his_table_little(tables):
+    table = tables["table"]
+    assert table["ate"].tolist() == pytest.approx(table["published_ate"].tolist(), abs=0.04)
+    assert table["rmse"].tolist() == pytest.approx(table["published_rmse"].tolist(), rel=0.03)
 
 
 @same_trees

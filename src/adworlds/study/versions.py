@@ -7,15 +7,13 @@ from importlib.metadata import distributions
 from adworlds.source import SOURCE
 
 _NAMES = ("networkx", "numba", "numpy", "pandas", "scikit-learn", "scipy", "shap", "statsmodels", "xgboost")
-_OTHER_NAMES = {"scikit-learn": "sklearn", "xgboost": "xgboost-cpu"}
+_MODULES = {"scikit-learn": "sklearn"}
 
 
 def version_of(library: str) -> str:
     """That of the module if it is loaded, which an upgrade does not change; else the installed one."""
-    names = (library, _OTHER_NAMES.get(library, library))
-    loaded = [getattr(sys.modules.get(name), "__version__", None) for name in names]
-    installed = (each.version for name in names for each in distributions(name=name))
-    return next(filter(None, loaded), None) or next(installed, "none")
+    loaded = getattr(sys.modules.get(_MODULES.get(library, library)), "__version__", None)
+    return loaded or next((each.version for each in distributions(name=library)), "none")
 
 
 @cache
