@@ -1,6 +1,5 @@
 """The peers' own Python environments, built under .peers/ from the lists in benchmarks/peers/."""
 
-import shutil
 import subprocess
 import sys
 from functools import cache
@@ -9,9 +8,9 @@ from pathlib import Path
 from benchmarks.rows import BenchmarkError
 
 ROOT = Path(__file__).parents[1]
-# shapiq needs a newer Python than adworlds does.
-LEAST_PYTHON = {"trees": (3, 12)}
-_OWN = ("numba", "numpy", "pandas", "scikit-learn", "scipy", "shap", "statsmodels", "xgboost", "xgboost-cpu")
+# dowhy 0.14 declares that it needs a Python before 3.14, but the part that is timed runs on it.
+_PIP_OPTIONS = {"dowhy": ["--ignore-requires-python"]}
+_OWN = ("numba", "numpy", "pandas", "scikit-learn", "scipy", "shap", "statsmodels", "xgboost")
 _LIST = """import importlib.metadata, platform
 print("Python", platform.python_version())
 for each in importlib.metadata.distributions(): print(each.name.lower().replace("_", "-"), each.version)"""
@@ -26,9 +25,10 @@ def python_of(peer: str | None) -> str:
     python = folder / "bin" / "python"
     if not python.exists() or not _pins(peer).items() <= _installed(python).items():
         print(f"Building {folder.relative_to(ROOT)}", flush=True)
+        options = ["--quiet", *_PIP_OPTIONS.get(peer, [])]
         for command in (
-            [_base_python(LEAST_PYTHON.get(peer, (3, 11))), "-m", "venv", "--clear", folder],
-            [python, "-m", "pip", "install", "--quiet", "--requirement", _list_of(peer)],
+            [sys.executable, "-m", "venv", "--clear", folder],
+            [python, "-m", "pip", "install", *options, "--requirement", _list_of(peer)],
         ):
             if subprocess.run(command).returncode:
                 raise BenchmarkError(f"could not build {folder}")
@@ -52,11 +52,3 @@ def _pins(peer: str) -> dict[str, str]:
 def _installed(python: str | Path) -> dict[str, str]:
     listing = subprocess.run([python, "-I", "-c", _LIST], capture_output=True, text=True).stdout
     return dict(line.split() for line in listing.splitlines())
-
-
-def _base_python(least: tuple[int, int]) -> str:
-    for name in (sys.executable, *(shutil.which(f"python3.{minor}") for minor in range(least[1], 16))):
-        check = [name, "-c", f"import sys; sys.exit(sys.version_info < {least})"]
-        if name and not subprocess.run(check, capture_output=True).returncode:
-            return name
-    raise BenchmarkError(f"a peer needs python{least[0]}.{least[1]} or newer on the PATH")

@@ -37,8 +37,7 @@ def ours(columns, y, channels):
 def pymc_marketing(columns, y, channels, sample=False):
     import pandas as pd
     import pymc
-    from pymc_marketing.mmm import GeometricAdstock, LogisticSaturation
-    from pymc_marketing.mmm.multidimensional import MMM
+    from pymc_marketing.mmm import MMM, GeometricAdstock, LogisticSaturation
 
     X, y = pd.DataFrame(columns), pd.Series(y, name="y")
     controls = [name for name in X if name not in ("date", *channels)]
