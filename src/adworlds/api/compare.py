@@ -22,7 +22,8 @@ from adworlds.study.workers import Workers
 from adworlds.world.world import World, load_world
 
 DEFAULT_MODELS = ("linear", "glm", "xgboost", "media_mix")
-DEFAULT_READINGS = tuple(name for name in READINGS if name not in ("cautious", "shap_calibrated"))
+_ONLY_IF_NAMED = ("cautious", "shap_calibrated", "lime_slope", "lime_binned")
+DEFAULT_READINGS = tuple(name for name in READINGS if name not in _ONLY_IF_NAMED)
 _RECORD = ["effects", "fit", "curves", "regret"]
 _FIGURES = ["dags", "regret_by_problem", "estimates", "fit_against_error", "pdp", "ale", "ice"]
 _TABLES = ("summary", "regret", "fit", "curves")

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from adworlds.arrays import Array
 from adworlds.readings.calibration import calibrated
+from adworlds.readings.lime import mean_lime
 from adworlds.readings.smoothing import line, smooth
 from adworlds.readings.threshold import flattening, seen_range, zero_crossing
 from adworlds.readings.view import View
@@ -103,4 +104,7 @@ READINGS = {
     "shap_importance": Reading(rule=_by_importance, problems=("fixed",), kind=ANY_KIND),
     # A misreading: values that are measured from the mean prediction centre on zero, whatever the return.
     "shap_mean": Reading(_mean_over_spend, kind=ANY_KIND),
+    "lime_slope": Reading(lambda view, kind: mean_lime(view, binned=False)),
+    # A misreading: a bin's weight is measured from the other bins, so the weights too centre on zero.
+    "lime_binned": Reading(lambda view, kind: mean_lime(view, binned=True)),
 }

@@ -37,6 +37,8 @@ READINGS = {
     "shap_threshold": "SHAP threshold",
     "shap_importance": "SHAP importance",
     "shap_mean": "Mean SHAP",
+    "lime_slope": "LIME slope",
+    "lime_binned": "Binned LIME",
     "cautious": "Cautious",
     "keep_budget": "Keep today's budget",
     "equal_split": "Split equally",
