@@ -94,7 +94,7 @@ def test_a_step_that_mixes_columns_stays_inside_the_model():
     rows = WIDE.iloc[:40, :3]
     model = make_pipeline(PCA(), xgboost.XGBRegressor(**SMALL)).fit(rows, WIDE_Y[:40])
     assert_allclose(attribute(model, rows).values, attribute(model.predict, rows).values, atol=1e-4)
-    with pytest.raises(adworlds.InputError, match="column-wise steps only"):
+    with pytest.raises(adworlds.InputError, match="one column out of several"):
         attribute(model, rows, "tree_path")
 
 

@@ -1,5 +1,6 @@
 """Each library's models, against its own predictions and contributions, and against Shapley's formula."""
 
+import json
 from itertools import product
 from math import comb
 
@@ -64,6 +65,11 @@ def hist(kind="Regressor", **settings):
     return scikit(f"HistGradientBoosting{kind}", max_iter=6, learning_rate=0.4, **settings)
 
 
+def categorical_forest(kind="RandomForest"):
+    pytest.importorskip("sklearn", "1.10")
+    return scikit(f"{kind}Regressor", n_estimators=3, max_depth=6, categorical_features=[1, 3])
+
+
 def filled(X):
     return numbered(X).fillna(0)
 
@@ -90,12 +96,14 @@ MODELS = {
     "lightgbm forest": (lambda: lgbm(boosting_type="rf", subsample=0.6, subsample_freq=1), same),
     "lightgbm no splits": (lambda: lgbm(min_child_samples=1000), same),
     "lightgbm poisson": (lambda: lgbm(objective="poisson"), same),
+    "lightgbm tweedie": (lambda: lgbm(objective="tweedie"), same),
     "lightgbm classifier": (lambda: lgbm("Classifier", sigmoid=0.7), same),
     "catboost": (cat, same),
     "catboost text": (cat, lambda X: X.astype({"region": str, "store": int})),
     "catboost one-hot": (lambda: cat(one_hot_max_size=10, nan_mode="Max"), same),
     "catboost combinations": (lambda: cat(max_ctr_complexity=3, iterations=30), same),
     "catboost lossguide": (lambda: cat(grow_policy="Lossguide", cat_features=None), numbered),
+    "catboost depthwise": (lambda: cat(grow_policy="Depthwise"), same),
     "catboost array": (lambda: cat(cat_features=None), lambda X: numbered(X).to_numpy()),
     "catboost poisson": (lambda: cat(loss_function="Poisson", learning_rate=0.1), same),
     "catboost classifier": (lambda: cat("Classifier"), same),
@@ -107,20 +115,27 @@ MODELS = {
     "boosting from zero": (lambda: scikit("GradientBoostingRegressor", n_estimators=6, init="zero"), filled),
     "boosting classifier": (lambda: scikit("GradientBoostingClassifier", n_estimators=6), filled),
     "forest": (lambda: scikit("RandomForestRegressor", n_estimators=3), numbered),
+    "forest categories": (categorical_forest, same),
+    "forest codes": (categorical_forest, lambda X: numbered(X).to_numpy()),
+    "extra trees": (lambda: scikit("ExtraTreesRegressor", n_estimators=2), numbered),
 }
+
+
+def is_logged(name):
+    return name.endswith(("poisson", "tweedie"))
 
 
 def fitted(name, seed=0):
     make, shaped = MODELS[name]
     X, y = table(seed)
-    y = y > 2 if "classifier" in name else np.exp(y / 4) if "poisson" in name else y
+    y = y > 2 if "classifier" in name else np.exp(y / 4) if is_logged(name) else y
     return make().fit(shaped(X), y), shaped
 
 
 def margin_of(name, model):
     if "classifier" in name:
         return lambda X: np.log(np.divide(*model.predict_proba(X).T[::-1]))
-    return (lambda X: np.log(model.predict(X))) if "poisson" in name else model.predict
+    return (lambda X: np.log(model.predict(X))) if is_logged(name) else model.predict
 
 
 def by_formula(margin, rows, background):
@@ -187,7 +202,8 @@ def test_tree_path_values_are_the_librarys_own(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["lightgbm", "lightgbm ordered", "histograms", "catboost", "catboost combinations"]
+    "name",
+    ["lightgbm", "lightgbm ordered", "histograms", "forest categories", "catboost", "catboost combinations"],
 )
 def test_unseen_and_blank_categories_go_where_the_library_sends_them(name):
     model, shaped = fitted(name)
@@ -261,13 +277,63 @@ def test_lightgbm_stops_at_the_best_round_and_is_read_from_its_file(tmp_path):
         assert_allclose(found.values, booster.predict(new, pred_contrib=True)[:, :-1], atol=1e-9)
 
 
-@pytest.mark.parametrize("settings", [{"linear_tree": True}, {"reg_sqrt": True}])
-def test_lightgbm_models_that_are_no_sum_of_leaves_are_enumerated(settings):
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: lgbm(linear_tree=True), "linear_tree"),
+        (lambda: lgbm(reg_sqrt=True), "reg_sqrt"),
+        (lambda: categorical_forest("ExtraTrees"), "at random"),
+    ],
+)
+def test_trees_that_cannot_be_read_are_enumerated_or_refused_with_the_cause(make, cause):
     X, y = table(0)
-    model = lgbm(**settings).fit(X, y)
+    model = make().fit(X, y)
     found = attribute(model, X[:4], background=X[:30])
     assert trees.parse(model) is None
     assert_allclose(found.values, by_formula(model.predict, X[:4], X[:30]), atol=1e-9)
+    with pytest.raises(adworlds.InputError, match=cause):
+        attribute(model, X, "tree_path")
+    with pytest.raises(adworlds.InputError, match=f"predictions.*{cause}"):
+        attribute(model, pd.concat([X] * 10))
+
+
+def test_a_lightgbm_forest_has_the_mean_of_its_trees_contributions():
+    """LightGBM predicts the mean of its trees, and gives the sum of their contributions."""
+    model, X = fitted("lightgbm forest")[0], table(0)[0]
+    expected = own_contributions("lightgbm", model, X) / model.n_estimators
+    assert_allclose(attribute(model, X, "tree_path").values, expected, atol=1e-9)
+
+
+def test_catboosts_uneven_trees_follow_their_cover(tmp_path):
+    """CatBoost's own values for these do not add up to its prediction, so the trees are walked here."""
+    model, rows = fitted("catboost lossguide")[0], filled(table(1)[0])[:5]
+    model.save_model(str(tmp_path / "model.json"), format="json")
+    saved = json.loads((tmp_path / "model.json").read_bytes())["trees"]
+
+    def cover(node):
+        return cover(node["left"]) + cover(node["right"]) if "split" in node else node["weight"]
+
+    def mean(node, row):
+        if "split" not in node:
+            return node["value"]
+        if np.isnan(x := np.float32(row[node["split"]["float_feature_index"]])):
+            return sum(cover(node[way]) * mean(node[way], row) for way in ("left", "right")) / cover(node)
+        return mean(node["right" if x > node["split"]["border"] else "left"], row)
+
+    def margin(mixed):
+        return np.array([sum(mean(tree, row) for tree in saved) for row in mixed])
+
+    expected = by_formula(margin, rows.to_numpy(), np.full((1, 4), np.nan))
+    assert_allclose(attribute(model, rows, "tree_path").values, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["tree_path", "interventional"])
+def test_a_deep_forest_on_many_features_has_shaps_values(kind):
+    X = np.random.default_rng(0).normal(size=(300, 30)).astype(np.float32)
+    model = scikit("ExtraTreesRegressor", n_estimators=2, max_features=1).fit(X, X.sum(axis=1))
+    assert np.diff(trees.parse(model).leaves.start).max() > summing.kernel.MAX_PLAYERS
+    explainer = pytest.importorskip("shap").TreeExplainer(model, None if kind == "tree_path" else X[:40])
+    assert_allclose(attribute(model, X[-9:], kind, X[:40]).values, explainer.shap_values(X[-9:]), atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["lightgbm classifier", "catboost classifier"])

@@ -36,7 +36,9 @@ class WrapsResponse(Protocol):
 
 
 def unwrapped(estimator: Any) -> Any:
-    """The estimator that predicts for a fitted search, or for a pipeline of one step."""
+    """The estimator that predicts for a fitted search, a FrozenEstimator, or a pipeline of one step."""
+    if type(estimator).__name__ == "FrozenEstimator":
+        return unwrapped(estimator.estimator)
     if len(getattr(estimator, "steps", ())) == 1:
         return unwrapped(estimator[0])
     return unwrapped(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator

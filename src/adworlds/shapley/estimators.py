@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from adworlds import trees
 from adworlds.arrays import Array
 from adworlds.errors import InputError
 from adworlds.models.adapters import splits_of, unwrapped
 from adworlds.shapley.columns import Encoding
 from adworlds.shapley.predictor import Predictor, linked
-from adworlds.trees.booster import MANY_OUTPUTS, Booster
-from adworlds.trees.from_scikit_learn import link_of
+from adworlds.trees.booster import MANY_OUTPUTS, Booster, NotCovered, not_fitted
+from adworlds.trees.from_scikit_learn import forest_of, link_of
 from adworlds.trees.parsing import booster_of
 
 
@@ -35,6 +34,8 @@ class Estimator:
         from sklearn.exceptions import NotFittedError
         from sklearn.utils.validation import check_is_fitted
 
+        if getattr(model, "refit", True) is False and not hasattr(model, "predict"):
+            raise InputError("a search with refit=False keeps no model; fit one with its `best_params_`")
         if isinstance(model, type) or not (callable(model) or hasattr(model, "predict")):
             raise InputError(
                 f"cannot explain a {type(model).__name__}; pass a fitted model, or a function from rows to predictions"
@@ -45,9 +46,7 @@ class Estimator:
             try:
                 check_is_fitted(last)
             except NotFittedError:
-                raise InputError(
-                    f"this {type(last).__name__} is not fitted; call its fit method first"
-                ) from None
+                raise not_fitted(last) from None
         return cls(model, inner, booster)
 
     def names(self, X: Any) -> list[str]:
@@ -55,7 +54,8 @@ class Estimator:
         given = [str(name) for name in X.columns] if isinstance(X, pd.DataFrame) else None
         names, width = self._fitted_columns()
         if names is not None:
-            spelt = {self.booster.stored_name(name): name for name in given} if self.booster and given else {}
+            # LightGBM stores a space as an underscore, and so does any model that is wrapped around it.
+            spelt = {name.replace(" ", "_"): name for name in given or ()}
             return [name if name in (given or ()) else spelt.get(name, name) for name in map(str, names)]
         if given is None:
             return [f"x{index}" for index in range(width or (0, *np.shape(X))[-1])]
@@ -86,7 +86,7 @@ class Estimator:
             return _one_output(self.booster.predict(rows), rows)
         if not hasattr(self.model, "predict"):
             return _one_output(self.model(rows), rows)
-        if not hasattr(self.model, "classes_"):
+        if not _is_classifier(self.model):
             return _one_output(self.model.predict(rows), rows)
         if hasattr(self.model, "predict_proba"):
             return _one_output(self.model.predict_proba(rows)[:, 1:], rows)
@@ -95,11 +95,16 @@ class Estimator:
     def predictor(self, columns: Encoding, named: bool) -> Predictor:
         labels = {columns.names.index(name): known for name, known in columns.labels.items()}
         model, booster = self.inner, self.booster
+        try:
+            forest, obstacle = booster.forest(labels) if booster else forest_of(model, labels), ""
+        except NotCovered as error:
+            forest, obstacle = None, str(error)
         if booster:
             return linked(
                 lambda matrix: booster.margin(columns.given(matrix, False)),
                 booster.link,
-                forest=booster.forest(labels),
+                forest=forest,
+                obstacle=obstacle,
                 additive=booster.is_linear,
                 own_paths=lambda matrix, pairs: booster.own_path_values(columns.given(matrix, False), pairs),
             )
@@ -112,8 +117,9 @@ class Estimator:
             columns.refuse_labels("the model takes numbers")
             if link_of(model):
                 return _of_coefficients(model, link)
-        forest = trees.parse(model, labels)
-        return Predictor(lambda matrix: margin(columns.given(matrix, named)), link, unit, forest)
+        return Predictor(
+            lambda matrix: margin(columns.given(matrix, named)), link, unit, forest, obstacle=obstacle
+        )
 
     def _margin(self) -> tuple[str, Callable[[Any], Array], str]:
         """The link, the margin of rows as the model takes them, and the unit. A pipeline has those of its last step."""
@@ -128,7 +134,7 @@ class Estimator:
                 self.predict if link == "identity" else lambda rows: margin(steps.transform(rows)),
                 unit,
             )
-        if not hasattr(model, "classes_"):
+        if not _is_classifier(model):
             if link_of(model) == "log":
                 return "log", lambda rows: np.log(self.predict(rows)), "outcome"
             return "identity", self.predict, "outcome"
@@ -137,6 +143,11 @@ class Estimator:
         if link_of(model) == "logit":
             return "logit", lambda rows: _one_output(model.decision_function(rows), rows), "probability"
         return "identity", self.predict, "probability" if hasattr(model, "predict_proba") else "score"
+
+
+def _is_classifier(model: Any) -> bool:
+    # CatBoost's regressors have classes too: an empty list.
+    return len(getattr(model, "classes_", ())) > 0
 
 
 def _last_step(model: Any) -> Any:

@@ -60,9 +60,13 @@ def batches(count: int, numbers_each: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
 
+class TooMuchWork(InputError):
+    """A game would take more predictions than the limit."""
+
+
 def check_work(predictions: int) -> None:
     if predictions > MAX_PREDICTIONS:
-        raise InputError(
+        raise TooMuchWork(
             f"this would take {predictions:,} predictions, and the limit is {MAX_PREDICTIONS:,}; explain "
             "fewer rows, group columns with `players`, or pass a smaller `background`, `draws` or `orders`"
         )

@@ -13,7 +13,7 @@ from adworlds.errors import InputError, NoAnswer
 from adworlds.shapley.background import additive_values, donor_game, interventional_game, term_values
 from adworlds.shapley.causal import intervening, precedence
 from adworlds.shapley.conditional import conditioning
-from adworlds.shapley.game import Game, Solution, solve
+from adworlds.shapley.game import Game, Solution, TooMuchWork, solve
 from adworlds.shapley.series import series_values
 from adworlds.shapley.subject import Subject
 from adworlds.shapley.zero_spend import channel_players, model_game
@@ -49,9 +49,9 @@ def tree_path(subject: Subject, options: GameOptions) -> Solution:
     is_plain = f.link == "identity" and len(subject.players) == len(subject.nodes)
     if is_plain and f.own_paths and (own := f.own_paths(subject.rows, pairs)) is not None:
         return Solution(own[:, :-1, :-1], own[:, -1, -1]) if pairs else Solution(own[:, :-1], own[:, -1])
+    cause = _obstacle(subject) or "this model is not one"
     raise NoAnswer(
-        "kind='tree_path' needs a tree model that the leaf kernel covers, after column-wise steps only and on "
-        "the scale of its link; pass kind='interventional'"
+        f"kind='tree_path' needs a tree model that the leaf kernel covers, but {cause}; pass kind='interventional'"
     )
 
 
@@ -64,7 +64,17 @@ def interventional(subject: Subject, options: GameOptions) -> Solution:
     if subject.fit and not options.orders and (terms := subject.fit.terms()):
         return term_values(subject, terms, options.interactions, options.solved)
     found = None if options.orders else _tree_values(subject, subject.background, options.interactions)
-    return found or options.solved(interventional_game(subject))
+    try:
+        return found or options.solved(interventional_game(subject))
+    except TooMuchWork as error:
+        if options.orders or not (cause := _obstacle(subject)):
+            raise
+        raise TooMuchWork(f"{error}. The model's trees cannot be read in place of that: {cause}") from None
+
+
+def _obstacle(subject: Subject) -> str:
+    f = subject.predictor
+    return "its trees add up only on the scale of its link, scale='link'" if f.forest else f.obstacle
 
 
 def from_donors(subject: Subject, options: GameOptions, causal: bool, ordered: bool) -> Solution:

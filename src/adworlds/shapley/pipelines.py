@@ -32,18 +32,21 @@ def after_its_steps(subject: Subject, background: Any, grouping: Grouping, by_co
         tables.append((subject.columns.indexed_as(background), subject.background))
     if not subject.reads_series:
         splits, tables = splits[-1:], [(subject.columns, matrix) for _, matrix in tables]
+    obstacle = ""
     for steps, rest in reversed(splits):
         try:
             last = Estimator.of(rest)
             made = [_named(_made(steps, *table, last), last) for table in tables]
             inner = subject_of(rest, made[0], made[-1], None)
             is_quick = inner.predictor.forest or inner.predictor.additive
+            obstacle = inner.predictor.obstacle
             if inner.reads_series or inner.fit or not (is_quick or subject.reads_series):
                 continue
             sources = _sources(steps, subject, tables, inner, last)
         except TypeError, ValueError:
             continue
         if sources is None:
+            obstacle = "a step of its pipeline makes one column out of several"
             continue
         # A column that never changes gets no credit from a background, whichever column it counts as.
         if by_cover and _UNKNOWN in sources:
@@ -52,7 +55,7 @@ def after_its_steps(subject: Subject, background: Any, grouping: Grouping, by_co
                 "unknown; pass the training rows as `background`"
             )
         return _joined(subject, inner, [subject.nodes[source] for source in sources], grouping)
-    return subject
+    return replace(subject, predictor=replace(subject.predictor, obstacle=obstacle)) if splits else subject
 
 
 def _made(steps: Any, columns: Encoding, matrix: Array, last: Estimator) -> pd.DataFrame:

@@ -24,6 +24,7 @@ class Predictor:
 
     `forest`, if there is one, sums to the margin. An `additive` margin is a sum of one term for each column.
     `own_paths(rows, interactions)` gives a library's tree-path values, or None, where there is no forest.
+    `obstacle` says why a model of trees has none.
     """
 
     margin: Function
@@ -32,6 +33,7 @@ class Predictor:
     forest: trees.Forest | None = None
     additive: bool = False
     own_paths: Callable[[Array, bool], Array | None] | None = None
+    obstacle: str = ""
 
     def __call__(self, matrix: Array) -> Array:
         return INVERSE[self.link](self.margin(matrix))

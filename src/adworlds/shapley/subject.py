@@ -46,6 +46,8 @@ class Subject:
 def subject_of(
     model: Any, X: Any, background: Any, grouping: Grouping, missing: float | None = None
 ) -> Subject:
+    if type(model).__name__ == "CVBooster":
+        raise InputError("a CVBooster holds a model for each fold; pass one of its `boosters`")
     if isinstance(model, RowWise) and missing is None:
         return _of_fit(model, None, X, background, grouping)
     estimator = Estimator.of(model, missing)
@@ -94,6 +96,14 @@ def _of_fit(
 
 
 def _of_estimator(estimator: Estimator, X: Any, background: Any, grouping: Grouping) -> Subject:
+    if estimator.booster and estimator.booster.categorical:
+        # Only a table can hold labels beside numbers.
+        X, background = (
+            pd.DataFrame(each, columns=estimator.names(each))
+            if isinstance(each, np.ndarray) and each.shape[1:] == (estimator.booster.n_features,)
+            else each
+            for each in (X, None if background is X else background)
+        )
     columns, named = estimator.encoding(X, background), estimator.takes_names(X)
     predictor = estimator.predictor(columns, named)
     is_known = bool(predictor.forest or predictor.additive or estimator.booster)
@@ -160,6 +170,8 @@ def _own_predictions(
     """For rows of the caller's own table, with its types, and not for our copy of them."""
     if isinstance(X, pd.DataFrame) and (named or columns.labels):
         table = selected(X.iloc[checked], columns.names)
+    elif isinstance(X, np.ndarray) and X.dtype.kind in "iu" and not named:
+        table = X[checked]
     else:
         table = columns.given(rows[checked], named)
     try:

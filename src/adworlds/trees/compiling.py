@@ -3,6 +3,8 @@
 Compiled code allocates nothing: NumPy makes its arrays, and numba need not count references to them.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from numba import njit
@@ -10,6 +12,15 @@ from numba.extending import register_jitable
 
 _LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
-entry = njit(cache=True, nogil=True, **_LEAN)
+
+def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Compiled on its first call, and kept for later processes if numba finds a folder to write to."""
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:
+        return njit(**options)(function)
+
+
+entry = partial(compiled, nogil=True, **_LEAN)
 # For functions that only compiled code calls.
 inner = register_jitable(**_LEAN)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from adworlds.arrays import Array, Indices
 from adworlds.errors import InputError
-from adworlds.trees.booster import MANY_OUTPUTS, Booster
+from adworlds.trees.booster import MANY_OUTPUTS, Booster, NotCovered, not_fitted
 from adworlds.trees.forest import Forest, Link, Nodes, leaves_of
 from adworlds.trees.routing import Labels, by_category, just_above
 from adworlds.trees.threads import allowed_threads
@@ -26,7 +26,7 @@ class CatBoost(Booster):
 
     def __init__(self, model: Any) -> None:
         if not model.is_fitted():
-            raise InputError(f"this {type(model).__name__} is not fitted; call its fit method first")
+            raise not_fitted(model)
         self.model, self.n_features = model, len(model.feature_names_)
         if len(model.get_leaf_values()) != model.get_tree_leaf_counts().sum():
             raise InputError(MANY_OUTPUTS)
@@ -34,7 +34,9 @@ class CatBoost(Booster):
             raise InputError("the model has text or embedding features; pass a function that calls it")
         names, self.categorical = tuple(model.feature_names_), tuple(model.get_cat_feature_indices())
         self.names = None if names == tuple(map(str, range(self.n_features))) else names
-        loss = model.get_all_params().get("loss_function", "").partition(":")[0]
+        # A sum of models keeps no settings.
+        settings = model.get_all_params() if "params" in model.get_metadata() else {}
+        loss = settings.get("loss_function", "").partition(":")[0]
         is_regressor = isinstance(model, catboost.CatBoostRegressor)
         if isinstance(model, catboost.CatBoostClassifier) or loss in ("Logloss", "CrossEntropy"):
             self.link = "logit"
@@ -55,40 +57,44 @@ class CatBoost(Booster):
         kind = "ShapInteractionValues" if interactions else "ShapValues"
         return self.model.get_feature_importance(data, type=kind, thread_count=allowed_threads())
 
-    def forest(self, labels: Labels) -> Forest | None:
+    def forest(self, labels: Labels) -> Forest:
         if set(labels) != set(self.categorical):
-            return None
+            raise NotCovered("its categorical columns are not those that hold labels")
         with tempfile.TemporaryDirectory() as folder:
             self.model.save_model(file := str(Path(folder) / "model.json"), format="json")
             saved = json.loads(Path(file).read_bytes())
         is_symmetric = "oblivious_trees" in saved
         nodes, splits = _symmetric(saved["oblivious_trees"]) if is_symmetric else _nested(saved["trees"])
-        described = _described(saved["features_info"], splits)
-        if described is None or (labels and not is_symmetric):
-            return None
-        feature, border, default_left = (each[nodes.feature] for each in described)
+        feature, border, default_left = (
+            each[nodes.feature] for each in _described(saved["features_info"], splits)
+        )
         scale, (bias,) = saved["scale_and_bias"]
         asked = np.flatnonzero((nodes.left >= 0) & np.isnan(border))
-        going_right = self._going_right(saved["oblivious_trees"], labels) if len(asked) else []
-        lists = [(int(node), going_right[nodes.feature[node]]) for node in asked]
+        own = [splits[place] for place in nodes.feature[asked]]
+        lists = zip(asked.tolist(), self._going_right(saved, own, labels) if own else (), strict=True)
         nodes = nodes._replace(
             feature=feature, split=just_above(border), default_left=default_left, value=scale * nodes.value
         )
         readers, sets = by_category(nodes, self.n_features, lists, lambda _: np.asarray)
         return Forest(leaves_of(nodes), bias, self.link, self.n_features, self.names, np.nan, readers, sets)
 
-    def _going_right(self, trees: list[Any], labels: Labels) -> list[Indices]:
-        """For each split, the labels that go right. Each split is one bit of the number of a row's leaf."""
+    def _going_right(self, saved: dict[str, Any], splits: list[Split], labels: Labels) -> list[Indices]:
+        """For each split, the labels that go right in a copy of the model that has a tree of just that split."""
+        distinct = {split["split_index"]: split for split in splits}
+        stumps = [
+            {"splits": [split], "leaf_values": [0, 1], "leaf_weights": [1, 1]} for split in distinct.values()
+        ]
+        rest = {name: part for name, part in saved.items() if name != "trees"}
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder) / "stumps.json").write_text(json.dumps(rest | {"oblivious_trees": stumps}))
+            copy = catboost.CatBoost().load_model(str(file), format="json")
         places = np.arange(max(map(len, labels.values())))
         table = pd.DataFrame(0.0, places, self.model.feature_names_)
         for feature, own in labels.items():
             table.isetitem(feature, own.take(places % len(own)))
-        reached = self.model.calc_leaf_indexes(table, thread_count=1).T
-        return [
-            np.flatnonzero(leaves >> bit & 1)
-            for leaves, tree in zip(reached, trees, strict=True)
-            for bit in range(len(tree["splits"] or ()))
-        ]
+        reached = copy.calc_leaf_indexes(table, thread_count=1).T
+        found = dict(zip(distinct, map(np.flatnonzero, reached), strict=True))
+        return [found[split["split_index"]] for split in splits]
 
 
 def _symmetric(trees: list[Any]) -> tuple[Nodes, list[Split]]:
@@ -138,8 +144,8 @@ def _unrouted(root: Any, left: Any, right: Any, feature: Any, cover: Array, valu
     return Nodes(root, left, right, feature, np.empty(0, np.float32), np.empty(0, bool), cover, value)
 
 
-def _described(about: dict[str, Any], splits: list[Split]) -> tuple[Any, Any, Any] | None:
-    """Each split's column, its border or else NaN, and whether NaN goes left; None if one reads several columns.
+def _described(about: dict[str, Any], splits: list[Split]) -> tuple[Any, Any, Any]:
+    """Each split's column, its border or else NaN, and whether NaN goes left.
 
     A split's index counts through the borders of the numbers, the one-hot categories, and the borders of the
     target statistics, which CatBoost may have taken over combinations of columns.
@@ -156,7 +162,7 @@ def _described(about: dict[str, Any], splits: list[Split]) -> tuple[Any, Any, An
     ]
     for statistic in about.get("ctrs") or ():
         if len(statistic["elements"]) > 1:
-            return None
+            raise NotCovered("it splits on combinations of columns, which max_ctr_complexity=1 would prevent")
         table += [(column_of[statistic["elements"][0]["cat_feature_index"]], np.nan, True)] * len(
             statistic["borders"]
         )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from adworlds.arrays import Array
 from adworlds.errors import InputError
-from adworlds.trees.booster import MANY_OUTPUTS, Booster
+from adworlds.trees.booster import MANY_OUTPUTS, Booster, NotCovered, not_fitted
 from adworlds.trees.forest import Forest, Link, Nodes, Reader, leaves_of
 from adworlds.trees.routing import Labels, by_category, by_rank, numbered, set_bits, then
 
@@ -34,9 +34,7 @@ class LightGBM(Booster):
         try:
             self.model, self.booster = model, model if isinstance(model, lightgbm.Booster) else model.booster_
         except ValueError:
-            raise InputError(
-                f"this {type(model).__name__} is not fitted; call its fit method first"
-            ) from None
+            raise not_fitted(model) from None
         head, *trees = self.booster.model_to_string().partition("\nend of trees")[0].split("\nTree=")
         settings, self.trees = _entries(head), trees
         if int(settings["num_tree_per_iteration"]) > 1:
@@ -48,10 +46,7 @@ class LightGBM(Booster):
         # These predict a function of their trees that is none of the links.
         self.is_sum = "sqrt" not in options and objective != "cross_entropy_lambda"
         slope = next((float(each[8:]) for each in options if each.startswith("sigmoid:")), 1.0)
-        self.factor = slope / (len(self.trees) if "average_output" in settings else 1)
-
-    def stored_name(self, name: str) -> str:
-        return name.replace(" ", "_")
+        self.factor = slope / (len(self.trees) if "\naverage_output\n" in head else 1)
 
     def predict(self, rows: Any) -> Array:
         return np.asarray(self.booster.predict(rows))
@@ -63,10 +58,14 @@ class LightGBM(Booster):
             else self.predict(rows)
         )
 
-    def forest(self, labels: Labels) -> Forest | None:
+    def forest(self, labels: Labels) -> Forest:
         trees = [_entries(tree) for tree in self.trees]
-        if not trees or not self.is_sum or any(tree.get("is_linear") == "1" for tree in trees):
-            return None
+        if not trees:
+            raise NotCovered("it has no trees")
+        if not self.is_sum:
+            raise NotCovered("with reg_sqrt or cross_entropy_lambda, it predicts no sum of its trees")
+        if any(tree.get("is_linear") == "1" for tree in trees):
+            raise NotCovered("with linear_tree, its leaves are not constants")
 
         def joined(name: str, kind: type = int) -> NDArray[Any]:
             return np.fromstring(" ".join(tree[name] for tree in trees).strip(), kind, sep=" ")
@@ -108,7 +107,7 @@ class LightGBM(Booster):
         # Training that went on under other settings may have read one feature in two ways.
         others = nodes.feature[is_split & (is_category | (missing != _ZERO_IS_MISSING))]
         if zero_is_missing & set(others.tolist()) or ranks.keys() & set(nodes.feature[is_category].tolist()):
-            return None
+            raise NotCovered("its trees read one column in two ways")
         for feature, rank in ranks.items():
             ranks[feature] = then(
                 codes.get(feature, np.asarray), then(_zeroed(feature in zero_is_missing), rank)
@@ -136,7 +135,7 @@ class LightGBM(Booster):
 
 
 def _entries(text: str) -> dict[str, str]:
-    return dict(line.partition("=")[::2] for line in text.splitlines())
+    return dict(line.split("=", 1) for line in text.split("\n") if "=" in line)
 
 
 def _zeroed(is_missing: bool) -> Reader:

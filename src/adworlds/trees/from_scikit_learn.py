@@ -1,12 +1,18 @@
-"""scikit-learn's trees, forests and boosters. A value goes left if it is at most the threshold."""
+"""scikit-learn's trees, forests and boosters. A value goes left if it is at most the threshold.
 
+A listed category goes left too, and in the kernel right, so those splits change sides.
+"""
+
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 from sklearn import dummy, ensemble, tree
 
-from adworlds.arrays import Array
+from adworlds.arrays import Array, Flags
+from adworlds.trees.booster import NotCovered
 from adworlds.trees.forest import Forest, Link, Nodes, Reader, leaves_of
 from adworlds.trees.routing import Labels, by_category, by_rank, just_above, numbered, set_bits
 
@@ -19,25 +25,32 @@ _AVERAGED = (
 )
 _BOOSTED = (ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier)
 _HISTOGRAM = (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier)
+# A tree's `split_kind` for categories that are listed, and for those that a hash sends left or right.
+_LISTED, _HASHED = 1, 2
 
 
 def forest_of(model: Any, labels: Labels) -> Forest | None:
-    """A classifier's trees add up to its log-odds if they are boosted, and else to its probability."""
+    """A classifier's trees add up to its log-odds if they are boosted, and else to its probability.
+
+    None for another kind of model.
+    """
     if not isinstance(model, _AVERAGED + _BOOSTED + _HISTOGRAM) or not hasattr(model, "n_features_in_"):
         return None
     if getattr(model, "n_outputs_", 1) > 1 or len(getattr(model, "classes_", ())) > 2:
         return None
+    if not _is_categorical(model)[list(labels)].all():
+        raise NotCovered("a column that it reads as numbers holds labels")
     if isinstance(model, _HISTOGRAM):
         return _of_histograms(model, labels)
-    if labels:
-        return None
     if isinstance(model, _BOOSTED):
         link, start = link_of(model), _start(model)
-        if link is None or start is None:
-            return None
-        return _of_trees(model, model.estimators_[:, 0], model.learning_rate, start, link)
+        if link is None:
+            raise NotCovered("its loss has no known link")
+        if start is None:
+            raise NotCovered("its `init` is not a constant")
+        return _of_trees(model, model.estimators_[:, 0], model.learning_rate, start, link, labels)
     members = getattr(model, "estimators_", [model])
-    return _of_trees(model, members, 1 / len(members), 0.0, "identity")
+    return _of_trees(model, members, 1 / len(members), 0.0, "identity", labels)
 
 
 def link_of(model: Any) -> Link | None:
@@ -66,27 +79,56 @@ def _names(model: Any) -> tuple[str, ...] | None:
     return tuple(getattr(model, "feature_names_in_", ())) or None
 
 
-def _of_trees(model: Any, members: Any, weight: float, intercept: float, link: Link) -> Forest:
+def _is_categorical(model: Any) -> Flags:
+    flags = getattr(model, "is_categorical_", None)
+    return np.zeros(model.n_features_in_, bool) if flags is None else flags
+
+
+def _category_of(model: Any, step: str, labels: Labels, feature: int) -> Reader:
+    """Reads a column as the model's encoder, named `step`, does. An unseen category is missing."""
+    known = model._preprocessor.named_transformers_[step].categories_[_is_categorical(model)[:feature].sum()]
+    known = known[~pd.isna(known)]
+
+    def of_numbers(values: Array) -> Array:
+        distinct, places = np.unique(values, return_inverse=True)
+        return numbered(distinct, known)(places.astype(float))
+
+    return numbered(labels[feature], known) if feature in labels else of_numbers
+
+
+def _of_trees(
+    model: Any, members: Any, weight: float, intercept: float, link: Link, labels: Labels
+) -> Forest:
     sizes = np.array([each.tree_.node_count for each in members])
 
     def joined(field: str) -> Any:
         return np.concatenate([getattr(each.tree_, field) for each in members])
 
+    # Trees take categories from scikit-learn 1.10.
+    kinds = joined("split_kind") if _is_categorical(model).any() else np.zeros(sizes.sum())
+    if _HASHED in kinds:
+        raise NotCovered("it splits its categories at random, as extra trees do")
+    is_category, left, right = kinds == _LISTED, joined("children_left"), joined("children_right")
     nodes = Nodes(
         root=np.cumsum(sizes) - sizes,
-        left=joined("children_left"),
-        right=joined("children_right"),
+        left=np.where(is_category, right, left),
+        right=np.where(is_category, left, right),
         feature=joined("feature"),
         split=just_above(joined("threshold")),
-        default_left=joined("missing_go_to_left"),
+        default_left=(joined("missing_go_to_left") > 0) != is_category,
         cover=joined("weighted_n_node_samples"),
         value=weight * joined("value")[:, 0, -1],
     )
-    return Forest(leaves_of(nodes), intercept, link, model.n_features_in_, _names(model))
+    listed = map(set_bits, joined("_left_cat_bitset")[is_category]) if is_category.any() else ()
+    going_right, width = zip(np.flatnonzero(is_category).tolist(), listed, strict=True), model.n_features_in_
+    readers, sets = by_category(
+        nodes, width, going_right, partial(_category_of, model, "categorical", labels)
+    )
+    return Forest(leaves_of(nodes), intercept, link, width, _names(model), np.nan, readers, sets)
 
 
-def _of_histograms(model: Any, labels: Labels) -> Forest | None:
-    """These have no public form. They compare in float64, and take an unseen category as missing."""
+def _of_histograms(model: Any, labels: Labels) -> Forest:
+    """These have no public form. They compare in float64."""
     members, width = [each for (each,) in model._predictors], model.n_features_in_
     sizes = np.array([len(each.nodes) for each in members])
     # Joining bytes is far quicker than joining arrays with fields.
@@ -94,18 +136,16 @@ def _of_histograms(model: Any, labels: Labels) -> Forest | None:
         np.cumsum(sizes) - sizes,
         np.frombuffer(b"".join(each.nodes for each in members), members[0].nodes.dtype),
     )
-    is_categorical = np.zeros(width, bool) if model.is_categorical_ is None else model.is_categorical_
-    if (link := link_of(model)) is None or not is_categorical[list(labels)].all():
-        return None
+    if (link := link_of(model)) is None:
+        raise NotCovered("its loss has no known link")
     is_split, is_category = table["is_leaf"] == 0, table["is_categorical"] > 0
     left, right = table["left"].astype(np.intp), table["right"].astype(np.intp)
     nodes = Nodes(
         root=root,
-        # A listed category goes left, so those splits change sides.
         left=np.where(is_split, np.where(is_category, right, left), -1),
         right=np.where(is_category, left, right),
         # The trees see the categorical columns first.
-        feature=np.argsort(~is_categorical, kind="stable")[table["feature_idx"]],
+        feature=np.argsort(~_is_categorical(model), kind="stable")[table["feature_idx"]],
         split=np.zeros(len(table), np.float32),
         default_left=(table["missing_go_to_left"] > 0) != is_category,
         cover=table["count"],
@@ -118,15 +158,6 @@ def _of_histograms(model: Any, labels: Labels) -> Forest | None:
         for node in np.flatnonzero(is_split & is_category)
     ]
 
-    def category_of(feature: int) -> Reader:
-        known = model._preprocessor.named_transformers_["encoder"].categories_[is_categorical[:feature].sum()]
-
-        def of_numbers(values: Array) -> Array:
-            distinct, places = np.unique(values, return_inverse=True)
-            return numbered(distinct, known)(places.astype(float))
-
-        return numbered(labels[feature], known) if feature in labels else of_numbers
-
-    readers, sets = by_category(nodes, width, going_right, category_of)
+    readers, sets = by_category(nodes, width, going_right, partial(_category_of, model, "encoder", labels))
     intercept = float(model._baseline_prediction.item())
     return Forest(leaves_of(nodes), intercept, link, width, _names(model), np.nan, ranks | readers, sets)

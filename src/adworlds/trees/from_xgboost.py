@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from adworlds.arrays import Array, Indices
 from adworlds.errors import InputError
-from adworlds.trees.booster import MANY_OUTPUTS, Booster
+from adworlds.trees.booster import MANY_OUTPUTS, Booster, NotCovered, not_fitted
 from adworlds.trees.forest import Forest, Link, Nodes, Reader, leaves_of
 from adworlds.trees.routing import Labels, by_category, numbered, then
 
@@ -19,6 +19,8 @@ _OBJECTIVES: dict[Link, tuple[str, ...]] = {
     "identity": (
         "reg:squarederror",
         "reg:squaredlogerror",
+        "reg:squaredlog1perror",
+        "reg:expectileerror",
         "reg:pseudohubererror",
         "reg:absoluteerror",
         "reg:quantileerror",
@@ -56,9 +58,9 @@ class XGBoost(Booster):
             self.model, self.booster = model, model if is_bare else model.get_booster()
             self.n_features = self.booster.num_features()
         except ValueError:
-            raise InputError(
-                f"this {type(model).__name__} is not fitted; call its fit method first"
-            ) from None
+            self.n_features = 0
+        if not self.n_features:
+            raise not_fitted(model)
         learner = json.loads(self.booster.save_config())["learner"]
         shape, objective = learner["learner_model_param"], learner["objective"]["name"]
         if max(int(shape["num_class"]), int(shape["num_target"])) > 1:
@@ -98,14 +100,16 @@ class XGBoost(Booster):
         )
         return found.astype(float)
 
-    def forest(self, labels: Labels) -> Forest | None:
-        if self.is_linear or self.intercept is None:
-            return None
+    def forest(self, labels: Labels) -> Forest:
+        if self.is_linear:
+            raise NotCovered("its booster is gblinear")
+        if self.intercept is None:
+            raise NotCovered("its base score is at the edge of its range")
         # A slice loses the labels of the categories, so only its trees are read.
         raw = (self.booster[: self.rounds] if self.rounds else self.booster).save_raw("ubj")
         found, sizes = _arrays(raw, _NODES)
         if not len(sizes):
-            return None
+            raise NotCovered("it has no trees")
         splits = found["split_conditions"]
         nodes = Nodes(
             root=np.cumsum(sizes) - sizes,

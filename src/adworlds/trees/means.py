@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from adworlds.arrays import Array, Indices
+from adworlds.trees.compiling import compiled
 from adworlds.trees.forest import Forest, Leaves, Singles
 
 Words = NDArray[np.uint64]
@@ -67,7 +68,7 @@ def _levels(leaves: Leaves, n_features: int) -> Levels:
     return Levels(np.concatenate(cuts), first, low, high, missing)
 
 
-@njit(cache=True)
+@compiled
 def _totals(
     leaves: Leaves, levels: Levels, columns: Array, scale: Array, shift: Array, missing: np.float32
 ) -> Array:
@@ -101,7 +102,7 @@ def _totals(
     return totals
 
 
-@njit(cache=True)
+@compiled
 def _sets(levels: Levels, columns: Array, scale: Array, shift: Array, missing: np.float32) -> Words:
     """[level, word]: the words of one move's rows, then those of the next."""
     width = (columns.shape[2] + 63) // 64

@@ -1,10 +1,11 @@
 """Hand a fitted model to its library's converter. Nothing else asks which library a model is from."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 from adworlds.errors import InputError
-from adworlds.trees.booster import Booster
+from adworlds.trees.booster import Booster, NotCovered
 from adworlds.trees.forest import Forest
 from adworlds.trees.routing import Labels
 
@@ -68,4 +69,6 @@ def parse(model: object, labels: Labels | None = None, missing: float | None = N
         if missing is not None:
             raise
         return None
-    return booster.forest(labels or {}) if booster else forest_of(model, labels or {})
+    with suppress(NotCovered):
+        return booster.forest(labels or {}) if booster else forest_of(model, labels or {})
+    return None
