@@ -17,6 +17,7 @@ from benchmarks.jobs import (
     simulation,
     startup,
     track_m,
+    tree_models,
     tree_shap,
     workers,
 )
@@ -39,6 +40,9 @@ JOBS = {
     "marginal_effect": Job("A marginal effect with its SE", marginal_effect.run, ("marginaleffects",)),
     "pdp": Job("PDP of XGBoost", pdp.run, ("trees",)),
     "tree_shap": Job("Tree SHAP", tree_shap.run, ("trees",)),
+    "tree_models": Job("explain on each library's trees", tree_models.run, ("trees",)),
+    "first_call": Job("The first call of explain", tree_models.first_call),
+    "tree_threads": Job("explain on two threads", tree_models.threads),
     "media_mix": Job("A media-mix fit", media_mix.run, ("media_mix",)),
     "simulation": Job("Simulation and the truth", simulation.run),
     "startup": Job("Starting up", startup.run),

@@ -19,6 +19,28 @@ def with_adworlds(model, rows, background, pairs):
     )[0]
 
 
+def with_explain(model, rows, background, pairs):
+    import adworlds
+
+    kind = "tree_path" if background is None else "interventional"
+    return adworlds.explain(model, rows, kind, background, pairs).values
+
+
+def with_lightgbm(model, rows, background, pairs):
+    return model.predict(rows, pred_contrib=True, num_threads=1)[:, :-1]
+
+
+def with_catboost(model, rows, background, pairs):
+    import catboost
+
+    def pool(table):
+        # With a background, CatBoost asks for outcomes, which it does not use.
+        return None if table is None else catboost.Pool(table, table[:, 0], thread_count=1)
+
+    data, reference = pool(rows), pool(background)
+    return model.get_feature_importance(data, "ShapValues", thread_count=1, reference_data=reference)[:, :-1]
+
+
 def with_xgboost(model, rows, background, pairs):
     import xgboost
 
