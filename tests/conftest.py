@@ -1,4 +1,5 @@
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
+
+from adworlds.cli import main
 
 # Tests run side by side, one a core. The variable reaches the libraries that load later.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -52,6 +55,19 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Run a command, and give its status and what it printed to each stream."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["adworlds", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
 
 
 class Formula:

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import adworlds
-from adworlds.cli import main
 from adworlds.files.bundled import FOLDER, bundled
 
 SHOP = """
@@ -26,17 +25,6 @@ nodes:
   visits: normal(3 * tv, 30)
   sales: normal(1000 + 0.5 * visits + 0.5 * search, 20)
 """
-
-
-@pytest.fixture
-def command(capsys, monkeypatch):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["adworlds", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def files(folder):

@@ -11,6 +11,7 @@ from adworlds.errors import InputError
 
 # Cross-validation holds out a block of at least this many periods, and this share of them. A shorter gap is a slip.
 FOLD_PERIODS, FOLD_SHARE = 2, 1 / 50
+QUARTERS = "Calendar quarters are not read; give a row for each month, week or day"
 
 
 def dates_of(table: pd.DataFrame) -> pd.Series | None:
@@ -68,6 +69,8 @@ class Spacing:
         before, after = (f"{date:%Y-%m-%d}" for date in dates.iloc[at : at + 2])
         if before == after:
             raise InputError(f"date {before} appears more than once; keep one row for it{hint}")
+        if self.unit == "D" and (abs(gaps - 91) <= 2).all():
+            raise InputError(f"{before} and {after} are a quarter apart. {QUARTERS}")
         if gaps[at] == 0 or gaps[at] % self.step:
             raise InputError(f"dates are unevenly spaced: {before} is followed by {after}")
         absent = np.array(ticks[at] + self.step).astype(f"datetime64[{self.unit}]")

@@ -17,6 +17,8 @@ from adworlds.errors import InputError
 Mask = NDArray[np.bool_]
 TEXT = pd.ArrowDtype(pa.string())
 _PADDING = " \t\r\n\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+# A number or a date as East Asian keyboards type it.
+_FULL_WIDTH = r"[\pP\pS\pZ\d年月日円]*[０-９][\pP\pS\pZ\d０-９年月日円]*"
 _NUMERIC = (int, float, Decimal, np.number)
 
 
@@ -32,7 +34,8 @@ class Grid:
 
     `names` are a DataFrame's column names, which stand as row -1. `widths` counts the cells on each line of
     a text file, where a stray separator would shift them. `sheet` is named if a workbook has several.
-    `unread` names the columns of lists or records in a Parquet file. `notes` are about the whole file.
+    `unread` names the columns of lists or records in a Parquet file. A text file `is_western` if it was read
+    as Windows-1252.
     """
 
     cells: pd.DataFrame
@@ -40,7 +43,7 @@ class Grid:
     widths: pd.Series | None = None
     sheet: str | None = None
     unread: Sequence[str] = ()
-    notes: Sequence[str] = ()
+    is_western: bool = False
 
     def lines(self, first: int, last: int) -> dict[int, list[str]]:
         """A few rows as text, by number."""
@@ -85,6 +88,8 @@ class SourceColumn:
             cells = pd.Series([_spelled(value) for value in values], cells.index, TEXT)
             is_numeric = np.array([isinstance(value, _NUMERIC) for value in values], bool)
             stored = is_numeric & matches(cells, r".*\d")
+        if cells.dtype == TEXT and not pc.all(pc.string_is_ascii(pa.array(cells))).as_py():
+            cells = cells.mask(matches(cells, _FULL_WIDTH), cells.str.normalize("NFKC"))
         return cls(name, cells, stored, is_category and (cells.dtype.kind in "iuf" or bool(stored.any())))
 
     def only(self, rows: Mask) -> SourceColumn:

@@ -42,7 +42,7 @@ _FILLER = re.compile(
     r"\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|de|of|w/[ce]"
     r"|week (?:of|ending|starting|beginning|commencing))\b|(?<=\d)(?:st|nd|rd|th|er)\b|[年月日년월일]"
 )
-_SERIALS, _EXCEL_EPOCH = range(20_000, 80_000), date(1899, 12, 30)
+SERIALS, _EXCEL_EPOCH = range(20_000, 80_000), date(1899, 12, 30)
 _YEARS = range(1700, 2250)
 _LONGEST_STEP = 92
 
@@ -133,7 +133,7 @@ def _fields(cell: str) -> tuple[str, ...] | None:
         return "W", week[2], week[1], "1"
     if packed := re.fullmatch(r"((?:19|20)\d\d)m?(\d\d)(\d\d)?(?:\.0|t\d{6}z?)?", text):
         return packed[1], packed[2], packed[3] or "1"
-    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and int(text[:5]) in _SERIALS:
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and int(text[:5]) in SERIALS:
         return tuple(str(_EXCEL_EPOCH + timedelta(int(text[:5]))).split("-"))
     tokens = re.findall(r"\d+|[^\d\s.,/'’\-–]+", text)
     numbers = [token for token in tokens if token.isdecimal()]

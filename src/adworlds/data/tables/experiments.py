@@ -51,7 +51,7 @@ def read_experiments(
         if isinstance(source, pd.DataFrame):
             grid = read_frame(source, None)
         else:
-            grid = read_file(Path(source), REQUIRED, None, None)
+            grid = read_file(Path(source), REQUIRED, TIMES, None)
         with within(f"sheet {grid.sheet!r}") if grid.sheet else nullcontext():
             cells, places, notes = _body(grid, settings)
             frame = _values(cells, places, settings, decimal, date_order)

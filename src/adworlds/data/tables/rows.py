@@ -153,8 +153,10 @@ def labelled_totals(cells: pd.DataFrame) -> Mask:
     """The rows that say "Total" in a column where others do not, as a platform's sum of each date does."""
     found = np.zeros(len(cells), bool)
     for at in cells:
-        marked = matches(SourceColumn.of(cells[at]).cells, _TOTAL)
-        found |= marked & ~marked.all()
+        if (column := SourceColumn.of(cells[at]).cells).dtype == TEXT:
+            codes, words = pd.factorize(column)
+            marked = matches(pd.Series(words), _TOTAL)
+            found |= marked[codes] & ~marked.all()
     return found
 
 

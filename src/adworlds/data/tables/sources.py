@@ -4,15 +4,12 @@ import csv
 import io
 import math
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import pandas as pd
 import pyarrow as pa
@@ -23,16 +20,16 @@ from charset_normalizer import from_bytes
 from adworlds.data.tables.cells import TEXT, Grid, folded
 from adworlds.data.tables.limits import LIMITS, check_size
 from adworlds.data.tables.rows import HEAD_ROWS, names_found
-from adworlds.errors import InputError, unknown
+from adworlds.data.tables.workbooks import read_workbook
+from adworlds.errors import InputError
 
 _SEPARATORS = "\t;,| "
 _HEAD_CHARACTERS, _BATCH_ROWS = 100_000, 100
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_EXCEL_COLUMNS = 16_384
 
 
-def read_file(path: Path, names: Sequence[str], date: str | None, sheet: str | None) -> Grid:
-    """The first bytes tell the format: endings lie."""
+def read_file(path: Path, names: Sequence[str], dates: Sequence[str], sheet: str | None) -> Grid:
+    """The first bytes tell the format: endings lie. `dates` names the columns of dates."""
     try:
         check_size(size=path.stat().st_size)
         with path.open("rb") as file:
@@ -49,9 +46,9 @@ def read_file(path: Path, names: Sequence[str], date: str | None, sheet: str | N
         return _read_delimited(content, names)
     try:
         if is_workbook:
-            return _read_workbook(content, names, sheet)
+            return read_workbook(content, names, dates, sheet)
         frame, unread = _read_parquet(content)
-        return replace(read_frame(frame, date), unread=unread)
+        return replace(read_frame(frame, dates[0] if len(dates) == 1 else None), unread=unread)
     except InputError:
         raise
     except Exception as error:
@@ -93,7 +90,14 @@ def _read_parquet(content: bytes) -> tuple[pd.DataFrame, list[str]]:
             for size in _text_sizes(content, file.metadata, column.path, unpacked):
                 check_size(text=(text := text + size))
     names = list(dict.fromkeys(column.path for column in columns))
-    frame = file.read(names, use_threads=False).to_pandas(use_threads=False, date_as_object=False)
+    table = file.read(names, use_threads=False)
+    # Python's times of day cannot hold nanoseconds.
+    fields = [
+        field.with_type(pa.string()) if pa.types.is_time(field.type) else field for field in table.schema
+    ]
+    frame = table.cast(pa.schema(fields, table.schema.metadata)).to_pandas(
+        use_threads=False, date_as_object=False
+    )
     return frame, sorted(flat.difference(names))
 
 
@@ -124,7 +128,7 @@ def _read_delimited(content: bytes, names: Sequence[str]) -> Grid:
         separator = max(_SEPARATORS, key=lambda mark: _merit(text[:_HEAD_CHARACTERS], mark, names))
     if text.count(separator) > LIMITS["cells"]:
         check_size(cells=_separators(text, separator))
-    return _packed(_records(text, separator))
+    return replace(_packed(_records(text, separator)), is_western=decoded.encoding == "cp1252")
 
 
 def _packed(records: Iterator[list[str]]) -> Grid:
@@ -168,73 +172,3 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
             return
         number -= 1
     raise InputError(f"row {number + 1} opens a quote that is never closed, or has a cell that is too long")
-
-
-def _read_workbook(content: bytes, names: Sequence[str], sheet: str | None) -> Grid:
-    """The cells, with formulas as their saved values."""
-    from openpyxl import load_workbook  # Slow to import, and seldom needed.
-
-    _check_parts(content)
-    # openpyxl warns of the styles and extensions that it leaves out.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book,
-    ):
-        sheets = {page.title: page for page in book.worksheets}
-        title = _chosen(sheets, names, sheet)
-        cells = pd.DataFrame(_rows(sheets[title]), dtype=object)
-    return Grid(cells.set_axis(cells.index + 1), sheet=title if len(sheets) > 1 else None)
-
-
-def _check_parts(content: bytes) -> None:
-    """Counting tags takes a hundredth of the time of parsing them."""
-    with ZipFile(io.BytesIO(content)) as archive:
-        check_size(size=sum(part.file_size for part in archive.infolist()))
-        for part in archive.infolist():
-            # Other methods unpack without bound, whatever size the archive declares.
-            if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise BadZipFile(part.filename)
-            with archive.open(part) as file:
-                markup = file.read(part.file_size)
-            if part.filename.endswith((".xml", ".rels")) and b"<!ENTITY" in markup:
-                raise InputError(
-                    "defines XML entities, which can unpack without limit; save it again, or as CSV"
-                )
-            if part.filename.startswith("xl/worksheets/"):
-                check_size(rows=_count("row", markup))
-                # Blank cells count here, so only a row that no spreadsheet could hold is refused.
-                if (widest := _count("c", max(markup.split(b"</row>"), key=len))) > _EXCEL_COLUMNS:
-                    check_size(columns=widest)
-
-
-def _count(tag: str, markup: bytes) -> int:
-    return sum(markup.count(f"<{tag}{end}".encode()) for end in " />")
-
-
-def _chosen(sheets: dict[str, Any], names: Sequence[str], sheet: str | None) -> str:
-    """The sheet asked for; or the one with all the names; or the nearest, whose missing column is then named."""
-    if sheet is not None:
-        for title in sheets:
-            if folded(title) == folded(sheet):
-                return title
-        raise unknown("sheet", sheet, sheets)
-    found = {title: names_found(islice(_rows(page), HEAD_ROWS), names) for title, page in sheets.items()}
-    whole = [title for title in sheets if len(set(map(folded, names))) in found[title]]
-    if len(whole) > 1:
-        raise InputError(
-            f"sheets {whole[0]!r} and {whole[1]!r} both have the columns; "
-            "choose one with --sheet, or in a file of experiments keep only one"
-        )
-    return max(sheets, key=lambda title: max(found[title], default=-1))
-
-
-def _rows(page: Any) -> Iterator[Sequence[object]]:
-    # Some programs declare a wrong extent, which would cut rows off.
-    page.reset_dimensions()
-    text = widest = 0
-    for number, row in enumerate(page.iter_rows(values_only=True), 1):
-        row = row[: max((at + 1 for at, value in enumerate(row) if value is not None), default=0)]
-        text += sum(len(value) for value in row if isinstance(value, str))
-        widest = max(widest, len(row))
-        check_size(rows=number, columns=widest, text=text)
-        yield row

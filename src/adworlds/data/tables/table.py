@@ -7,14 +7,18 @@ import numpy as np
 import pandas as pd
 
 from adworlds.data.tables import rows
-from adworlds.data.tables.cells import Grid, SourceColumn, folded, quoted
+from adworlds.data.tables.cells import Grid, SourceColumn, folded, matches, quoted
 from adworlds.data.tables.dates import check_periods, is_date
 from adworlds.data.tables.request import Request
 from adworlds.data.tables.sources import read_file, read_frame
 from adworlds.data.tables.values import read_values
+from adworlds.data.timeline import QUARTERS
 from adworlds.errors import InputError, within
 
 type Source = str | Path | pd.DataFrame
+_QUARTER = r"(?:(?:fy)?\d+\W?)?q[1-4](?:\W*(?:fy)?\d+)?"
+# Nothing in a file tells one Windows code page from another.
+_WESTERN = "read in the Western European encoding, Windows-1252; if names look garbled, save it as CSV UTF-8"
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,20 @@ def read_rows(source: Source, request: Request, place: str, is_export: bool = Fa
         if isinstance(source, pd.DataFrame):
             grid = read_frame(source, request.date)
         else:
-            grid = read_file(Path(source), request.names, request.date, request.sheet)
+            grid = read_file(
+                Path(source), request.names, [request.date] if request.date else [], request.sheet
+            )
     place += f": sheet {grid.sheet!r}" if grid.sheet else ""
-    with within(place):
+    try:
         table = _cleaned(grid, request, place, is_export)
-    chosen = [f"read sheet {grid.sheet!r}"] if grid.sheet and not request.sheet else []
-    return replace(table, notes=(*chosen, *grid.notes, *table.notes))
+    except InputError as error:
+        doubt = f"\nThe file was {_WESTERN}" if grid.is_western and not str(error).isascii() else ""
+        raise InputError(f"{place}: {error}{doubt}") from None
+    notes = [f"read sheet {grid.sheet!r}"] if grid.sheet and not request.sheet else []
+    labels = table.frame.select_dtypes(exclude=["number", "datetime"])
+    if grid.is_western and not all(label.isascii() for name in labels for label in labels[name].unique()):
+        notes.append(f"its labels were {_WESTERN}")
+    return replace(table, notes=(*notes, *table.notes))
 
 
 def in_order(table: Table, request: Request) -> Table:
@@ -68,6 +80,9 @@ def _cleaned(grid: Grid, request: Request, place: str, is_export: bool) -> Table
     columns = {name: SourceColumn.of(cells[at], name) for name, at in places.items()}
     dated = is_date(columns[request.date].cells) if request.date else np.zeros(len(cells), bool)
     if request.date and not dated.any():
+        columns[request.date].refuse(
+            matches(columns[request.date].cells, _QUARTER), f"is a quarter. {QUARTERS}"
+        )
         columns[request.date].refuse(~dated, "is not a date, such as 2024-01-31")
     numbers = {headings[places[name]]: columns[name].cells for name in measures}
     others = rows.other_rows(cells, numbers, columns[request.group].cells if request.group else None, dated)
