@@ -12,7 +12,9 @@ import pytest
 import adworlds
 from adworlds.data.tables import Request, Reshaping, read_exports, read_table
 from adworlds.errors import InputError
+from adworlds.files.bundled import FOLDER
 
+EXPORTS = [FOLDER / "data" / f"export_{name}.csv" for name in ("ads", "sales")]
 COLUMNS = {"date": "Day", "outcome": "Sales", "channels": "Cost"}
 OPTIONS = ["--date", "Day", "--outcome", "Sales", "--channels", "Cost"]
 DAYS = pd.date_range("2024-01-01", periods=28)
@@ -48,8 +50,8 @@ def weekly(faults):
 def test_the_command_that_the_error_gives_has_the_result_of_the_weekly_table(
     faults, weekly, command, tmp_path
 ):
-    exports, out = [faults / "export_ads.csv", faults / "export_sales.csv"], tmp_path / "my advice"
-    status, _, error = command("analyze", *exports, *OPTIONS, "--out", out)
+    out = tmp_path / "my advice"
+    status, _, error = command("analyze", *EXPORTS, *OPTIONS, "--out", out)
     assert status == 2
     assert "--by Channel --every week" in error
     assert command(*shlex.split(error.splitlines()[-1])[1:])[0] == 0
@@ -59,7 +61,7 @@ def test_the_command_that_the_error_gives_has_the_result_of_the_weekly_table(
     assert list(pd.read_csv(out / "effects.csv")["estimate"]) == pytest.approx(
         list(weekly.effects["estimate"]), 1e-4
     )
-    for tables in (exports, out / "analysed.csv"):
+    for tables in (EXPORTS, out / "analysed.csv"):
         again = adworlds.analyze(tables, out / "graph.yaml")
         pd.testing.assert_frame_equal(again.budget, weekly.budget, rtol=1e-4)
 
@@ -67,7 +69,7 @@ def test_the_command_that_the_error_gives_has_the_result_of_the_weekly_table(
 def test_sales_on_each_channels_row_are_counted_once_and_channels_are_no_panel(faults, weekly):
     found = adworlds.analyze(faults / "sales_repeated.csv", **COLUMNS, by="Channel")
     pd.testing.assert_frame_equal(found.budget, weekly.budget, rtol=1e-4)
-    for tables in (faults / "sales_repeated.csv", [faults / "export_ads.csv", faults / "export_sales.csv"]):
+    for tables in (faults / "sales_repeated.csv", EXPORTS):
         with pytest.raises(InputError, match="give --by Channel in place of --group"):
             adworlds.analyze(tables, **COLUMNS, group="Channel")
 
@@ -79,9 +81,9 @@ def test_sales_on_each_channels_row_are_counted_once_and_channels_are_no_panel(f
         ("channels: [video, Search]\nspend: Cost\nparents: {Sales: [video, Search]}", ("video", "Search")),
     ],
 )
-def test_a_graph_file_holds_the_choices(faults, write, keys, channels):
+def test_a_graph_file_holds_the_choices(write, keys, channels):
     graph = write(f"outcome: Sales\ndate: Day\nby: Channel\nevery: week\n{keys}")
-    found = adworlds.analyze([faults / "export_ads.csv", faults / "export_sales.csv"], graph)
+    found = adworlds.analyze(EXPORTS, graph)
     assert found.data.graph.channels == channels
     assert any("left out Channel 'Social'" in note for note in found.notes) == (len(channels) == 2)
 
