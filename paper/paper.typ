@@ -14,6 +14,7 @@
 #include "sections/intervals.typ"
 #include "sections/rough.typ"
 #include "sections/experiments.typ"
+#include "sections/audit.typ"
 #include "sections/cases.typ"
 #include "sections/verdicts.typ"
 #include "sections/limits.typ"

@@ -256,6 +256,13 @@ def analyze(
             "By default it comes from the panel or earlier tests, and else is 0.02.",
         ),
     ] = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your XGBoost or LightGBM model, to audit its SHAP plot."),
+    ] = None,
+    features: Annotated[
+        Names, typer.Option(help="The model's columns in its order, if it has no names for them.")
+    ] = None,
     what_if: Annotated[Names, typer.Option(help='A plan to price: "TV=+20%,Radio=-500".')] = None,
     sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark, if in doubt: . or ,")] = None,
@@ -268,7 +275,7 @@ def analyze(
         "what_if": what_if or (),
         "table": table if len(table) > 1 else table[0],
     }
-    options |= {"channels": _column_names(channels), "controls": _column_names(controls)}
+    options |= {key: _column_names(options[key]) for key in ("channels", "controls", "features")}
     found = adworlds.analyze(**options)
     print(*found.answers, f"Open {out / 'report.html'}", sep="\n\n")
     _warn(found.notes)

@@ -1,23 +1,18 @@
 """What the fitted model says: each plan's gain, and each channel's effects, curve and part in each period."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from adworlds.arrays import Array
 from adworlds.data.dataset import Dataset
 from adworlds.response.estimands import (
     DEFAULT_STEP,
-    Contrast,
     contrasts,
     critical_t,
-    effects,
-    plan_pairs,
-    share_outside,
 )
-from adworlds.response.plans import Plans, Response, Uncertain, mean_outcomes
+from adworlds.response.plans import Plans, Uncertain, mean_outcomes
+from adworlds.workflow.estimates import estimates, outside_seen
 from adworlds.workflow.identification import Held
 from adworlds.workflow.promises import AMOUNTS, Promise
 from adworlds.workflow.spending import Today
@@ -48,49 +43,17 @@ def gains(today: Today, promises: Mapping[str, Promise], plans: Mapping[str, Pla
     )
 
 
-def _outside(today: Today, pairs: Plans) -> Array:
-    """The share of today's rows that each pair of plans takes outside the spend that was seen in their own group."""
-    data, starts = today.data, [rows.start for rows in today.data.series]
-    ends = [each.reduceat(data.spend, starts) for each in (np.minimum, np.maximum)]
-    if today.horizon:
-        return share_outside(today.levels(data.spend), pairs, (ends[0], ends[1]))
-    series = np.searchsorted(starts, np.arange(len(data.table)), side="right") - 1
-    moved, shares = (pairs.scale != 1) | (pairs.shift != 0), np.zeros(len(pairs) // 2)
-    # Each pair moves one channel at most, and a channel counts only while it runs.
-    for index, counted in enumerate(today.counted(data.spend).T):
-        if (own := moved[:, index].reshape(-1, 2).any(axis=1)).any():
-            rows = counted if counted.any() else today.rows
-            seen = ends[0][series[rows]], ends[1][series[rows]]
-            shares[own] = share_outside(data.spend[rows] * counted.any(), pairs[np.repeat(own, 2)], seen)
-    return shares
-
-
 def _most_outside(today: Today, plan: Plans) -> float:
     """Of the channel that the plan takes furthest."""
     moves = enumerate(zip(plan.scale[0], plan.shift[0], strict=True))
     pairs = [Plans.moving(index, len(today.spend), [1, scale], [0, shift]) for index, (scale, shift) in moves]
-    return float(_outside(today, Plans.joined(pairs)).max())
+    return float(outside_seen(today, Plans.joined(pairs)).max())
 
 
 ESTIMATED = "estimated"
 # An estimate is an extrapolation if it takes more than this share of rows outside the spend that was seen.
 MOST_OUTSIDE = 0.5
 CURVE_POINTS = 25
-
-
-def estimates(today: Today, response: Response, wanted: Sequence[Contrast]) -> pd.DataFrame:
-    """A row a contrast. A marginal ROI is `over` today's spend, if there is any; the rest are over the table's."""
-    data, parts = today.data, []
-    running = dict(zip(data.channels, today.spend > 0, strict=True))
-    table = pd.DataFrame(wanted)
-    is_today = (table["estimand"] == "marginal_roi") & table["channel"].map(running)
-    table["over"] = np.where(is_today, "today", "table")
-    for over, rows in table.groupby("over"):
-        period = today if over == "today" else Today(data, 0, len(data.times), follows_breaks=False)
-        own = [wanted[row] for row in rows.index]
-        found = pd.DataFrame(asdict(effects(period.response(response), own)), rows.index)
-        parts.append(found.assign(outside=_outside(period, plan_pairs(data.channels, own))))
-    return table.join(pd.concat(parts))
 
 
 def effect_table(today: Today, response: Uncertain, held: Mapping[str, Held]) -> pd.DataFrame:

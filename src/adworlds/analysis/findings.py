@@ -18,7 +18,7 @@ from adworlds.analysis.checks import (
 )
 from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table, gains
 from adworlds.analysis.experiments import agreement_table, proposal_table
-from adworlds.analysis.predictive import Predictive, predictive
+from adworlds.analysis.own_model import plot_notes
 from adworlds.analysis.restating import check_controls
 from adworlds.analysis.twin import twin_text
 from adworlds.analysis.what_if import parse_plan, plan_of, why_unpriced
@@ -29,6 +29,8 @@ from adworlds.graph.causal import downstream
 from adworlds.response.budgets import PROBLEMS, Problem, at_total
 from adworlds.response.estimands import contrasts, plan_pairs
 from adworlds.response.plans import Plans
+from adworlds.workflow.audit.plot import Plot, default_trees, plot_of
+from adworlds.workflow.audit.verdicts import Audit, audit
 from adworlds.workflow.caution import evidence
 from adworlds.workflow.identification import Held, Strategy, strategy_for
 from adworlds.workflow.promises import Promise, priced
@@ -41,7 +43,8 @@ MUCH_CHANGED = 0.05
 @dataclass(frozen=True, eq=False)
 class Findings:
     """`plans` is each channel's spend a period under every plan that `gains` prices: the recommended
-    `fixed` and `free`, XGBoost's two, and each of `what_ifs`. `twin` is a world file's text, or ""."""
+    `fixed` and `free`, those that the SHAP plot leads to, and each of `what_ifs`. That plot is of the user's model if
+    `has_own_model`, and else of default XGBoost. `twin` is a world file's text, or ""."""
 
     data: Dataset
     today: Today
@@ -59,7 +62,8 @@ class Findings:
     holdout: pd.DataFrame
     holdout_errors: dict[str, float]
     independence: pd.DataFrame
-    predictive: Predictive
+    audited: Audit
+    has_own_model: bool
     sensitivity: pd.DataFrame
     benchmarks: pd.DataFrame
     agreement: pd.DataFrame
@@ -73,6 +77,11 @@ class Findings:
         ours = self.plans[self.plans["plan"].isin(PROBLEMS)]
         return ours.rename(columns={"plan": "problem", "planned": "recommended"})
 
+    @property
+    def audit(self) -> pd.DataFrame:
+        """channel, shap_slope, estimate, low, high, trusted, reason: the verdict on each channel's SHAP plot."""
+        return self.audited.table
+
     def estimated(self, estimand: str) -> pd.DataFrame:
         """The rows of `effects` for one estimand, of the channels that have an estimate."""
         return self.effects[(self.effects["estimand"] == estimand) & self.effects["estimate"].notna()]
@@ -85,8 +94,10 @@ def find(
     what_ifs: Sequence[str],
     notes: Sequence[str],
     test_noise: float | None = None,
+    plot: Plot | None = None,
 ) -> Findings:
-    """`total` replaces today's in the `fixed` budget, and `notes` are those from reading the table."""
+    """`total` replaces today's in the `fixed` budget, `notes` are those from reading the table, and `plot` is that of
+    the user's own model."""
     if data.graph.outcome not in downstream(data.graph.levered, data.channels):
         raise InputError(
             f"no arrow leads from a channel to {data.graph.outcome!r}; list the channels among its parents"
@@ -100,15 +111,18 @@ def find(
     free = Problem.of("free", response, data.settings.bounds, data.settings.margin or 1).holding(is_held)
     fixed = at_total(replace(free, name="fixed"), total, data.rows_a_period)
     problems = [fixed, free] if data.settings.margin else [fixed]
-    trees = predictive(today, held, fixed)
+    trees = default_trees(data)
+    audited = audit(
+        plot or plot_of(trees, trees.inputs.frame(), data), today, fit, problems if plot else [fixed]
+    )
     chosen = {each.name: (each, workflow.advise(data, response, each)) for each in problems}
-    chosen |= {name: (fixed, budget) for name, budget in trees.budgets.items()}
-    plans = {name: problem.plans(budget) for name, (problem, budget) in chosen.items()}
+    plans = {name: problem.plans(budget) for name, (problem, budget) in (chosen | audited.budgets).items()}
     promises = {name: workflow.promise(data, response, *each) for name, each in chosen.items()}
+    promises |= audited.promises
 
     independence = independence_table(data, strategy.inputs)
     notes += [*_warnings(data, held, independence), *baseline_notes(outcome_fit.found, today)]
-    notes += _changed_groups(today)
+    notes += [*_changed_groups(today), *plot_notes(audited.plot)]
     for text, planned in asked.items():
         if why := why_unpriced(planned, today, held):
             notes.append(f"the plan {text!r} is not priced: {why}")
@@ -136,7 +150,7 @@ def find(
             )
         except InputError as error:
             notes.append(f"there is no twin world: {error}")
-    holdout = holdout_table(data, outcome_fit, trees.fit)
+    holdout = holdout_table(data, outcome_fit, trees)
     return Findings(
         data=data,
         today=today,
@@ -154,7 +168,8 @@ def find(
         holdout=holdout,
         holdout_errors=holdout_errors(holdout),
         independence=independence,
-        predictive=trees,
+        audited=audited,
+        has_own_model=plot is not None,
         sensitivity=sensitivity_table(data, moves),
         benchmarks=benchmark_table(data, {*data.channels}.difference(untested)),
         agreement=agreement_table(data, fit),

@@ -47,6 +47,13 @@ def dataset_of(
     return data, notes + slips
 
 
+def rows_of(data: Dataset, frame: pd.DataFrame) -> Indices:
+    """Where each row of a dataset lies in the table that it was made from."""
+    group = data.settings.group
+    kept = frame[group].isin(data.levels[group]) if group else np.ones(len(frame), bool)
+    return np.flatnonzero(kept)[data.table.index]
+
+
 def _shuffled(table: pd.DataFrame, settings: GraphSettings) -> Indices:
     """An order that depends on the rows' values alone, so that sorting a sheet changes no result."""
     keys = [*settings.channels, *table.columns.drop([*settings.channels, settings.outcome]), settings.outcome]

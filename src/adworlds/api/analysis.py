@@ -28,7 +28,10 @@ class Analysis(Findings):
     budget : DataFrame
         Today's and recommended spend, by problem and channel.
     plans, gains : DataFrame
-        The spend and the gain of both budgets, of XGBoost's two, and of each `what_if`.
+        The spend and the gain of both budgets, of those that the SHAP plot leads to, and of each `what_if`.
+    audit : DataFrame
+        By channel: the return that the SHAP plot implies, the workflow's estimate and interval, whether the plot is
+        `trusted`, and the `reason`. The plot is that of your `model`, or else of default XGBoost.
     independence, sensitivity : DataFrame
         The tests of the graph, and how strong a hidden confounder would have to be.
     baseline : DataFrame

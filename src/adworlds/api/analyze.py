@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -49,6 +49,8 @@ def analyze(
     holidays: str | None = None,
     experiments: str | Path | pd.DataFrame | None = None,
     test_noise: float | None = None,
+    model: Any = None,
+    features: Sequence[str] = (),
 ) -> Analysis:
     """Estimate each channel's effect on your own table, and recommend budgets.
 
@@ -91,6 +93,11 @@ def analyze(
     test_noise : float, optional
         For planning the next test: the SD of its measured gap in one period, as a share of the mean outcome a
         period. By default it comes from the panel or from earlier tests, and else is 0.02.
+    model : fitted model, function, str or Path, optional
+        Your own model of the outcome, whose SHAP plot is audited in place of default XGBoost's: any model that
+        `explain` takes, or a file in XGBoost's or LightGBM's own format. The table must hold its features.
+    features : list of str, optional
+        The table's columns in the model's order, if the model has no names for them, or other names.
 
     Returns
     -------
@@ -115,6 +122,8 @@ def analyze(
         isinstance(test_noise, bool) or not isinstance(test_noise, Real) or not 0 < test_noise < 1
     ):
         raise InputError(f"test noise: should be a share between 0 and 1, such as 0.02; not {test_noise!r}")
+    if len(features) and model is None:
+        raise InputError("--features lists the columns of a --model; give that too")
     columns = {"outcome": outcome, "channels": channels, "controls": controls, "date": date, "group": group}
     keys = {"by": by, "every": every, "margin": margin, "today": today, "holidays": holidays}
     source, notes = chosen_graph(graph, columns, keys), []
@@ -126,7 +135,7 @@ def analyze(
     formats = {"sheet": sheet, "decimal": decimal, "date_order": date_order}
     reshaped = is_reshaped(tables, source)
     if out is not None:
-        given = [Path(each) for each in (*tables, graph, experiments) if isinstance(each, str | Path)]
+        given = [Path(each) for each in (*tables, graph, experiments, model) if isinstance(each, str | Path)]
         check_out(Path(out), given, graph is None, reshaped)
     read, source = read_inputs(tables, source, formats, command_of(tables, options))
     tests = (
@@ -135,13 +144,15 @@ def analyze(
     # Only now, so that a fault in the files shows before the modelling libraries take seconds to load.
     from adworlds.analysis.findings import find
     from adworlds.analysis.intake import dataset_of
+    from adworlds.analysis.own_model import own_plot
     from adworlds.api.analysis import Analysis, write_analysis
 
     # On matrices this small, threads only compete, and would change the order of sums.
     with threadpool_limits(1), np.errstate(all="ignore"):
         data, more = dataset_of(read.frame, source, tests)
         notes += [*read.notes, *more]
-        found = Analysis(**vars(find(data, total, horizon, names_in(what_if), notes, test_noise)))
+        plot = None if model is None else own_plot(model, names_in(features), read, source, data, decimal)
+        found = Analysis(**vars(find(data, total, horizon, names_in(what_if), notes, test_noise, plot)))
     if out is not None:
         title = ", ".join(Path(each).name for each in tables if isinstance(each, str | Path)) or "Your table"
         text = starter.starter_text(source.settings) if graph is None else ""

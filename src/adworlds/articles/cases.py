@@ -41,6 +41,7 @@ CASES = (
     "interactions",
     "pandey",
     "waterfall",
+    "audit",
 )
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import networkx as nx
 from pydantic import Field, PositiveFloat
 
-from adworlds.errors import InputError, within
+from adworlds.errors import InputError, unknown, within
 from adworlds.files.documents import read_document, validated
 from adworlds.files.settings import Names, Settings
 from adworlds.graph.causal import CausalGraph
@@ -24,6 +24,7 @@ class GraphSettings(Settings):
     every: Literal["day", "week", "month"] | None = None
     holidays: str | None = None
     margin: PositiveFloat | None = None
+    derived: dict[str, str] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,12 @@ def graph_from(name: str, document: dict[str, Any]) -> GraphFile:
             raise InputError(f"{key}: {column!r} cannot also be a channel, the outcome or hidden")
     if settings.date and settings.date == settings.group:
         raise InputError(f"{settings.date!r} cannot be both the date and the group")
+    known = [each for each in (*nodes, settings.date, settings.group) if each and each not in settings.hidden]
+    for column, node in settings.derived.items():
+        if column in known:
+            raise InputError(f"derived: {column!r} is in the graph already; take it out of one or the other")
+        if node not in known:
+            raise InputError(f"derived: {column!r}: {unknown('node', node, known)}")
     return graph_of(name, settings)
 
 

@@ -52,7 +52,7 @@ class Estimator:
     def names(self, X: Any) -> list[str]:
         """The model's own names for its columns, as X spells them; else those of X; else x0, x1, ..."""
         given = [str(name) for name in X.columns] if isinstance(X, pd.DataFrame) else None
-        names, width = self._fitted_columns()
+        names, width = self.fitted_columns()
         if names is not None:
             # LightGBM stores a space as an underscore, and so does any model that is wrapped around it.
             spelt = {name.replace(" ", "_"): name for name in given or ()}
@@ -63,7 +63,7 @@ class Estimator:
             raise InputError(f"the model has no column names; pass just its {width} columns, in its order")
         return given
 
-    def _fitted_columns(self) -> tuple[Any, int | None]:
+    def fitted_columns(self) -> tuple[Any, int | None]:
         if self.booster:
             return self.booster.names, self.booster.n_features
         owner = getattr(self.inner, "__self__", self.inner)
@@ -77,7 +77,7 @@ class Estimator:
 
     def takes_names(self, X: Any) -> bool:
         """Whether it is given DataFrames. A model that does not say what it was fitted to gets rows as X has them."""
-        names, width = self._fitted_columns()
+        names, width = self.fitted_columns()
         return names is not None or (width is None and isinstance(X, pd.DataFrame))
 
     def predict(self, rows: Any) -> Array:

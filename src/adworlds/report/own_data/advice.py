@@ -9,6 +9,7 @@ import pandas as pd
 from adworlds.analysis.findings import Findings
 from adworlds.graph.causal import roles
 from adworlds.report import names
+from adworlds.report.own_data.audit import audit_answer
 from adworlds.report.own_data.experiments import lift_test_answers
 from adworlds.report.own_data.words import Words
 from adworlds.workflow.promises import PROBABLY, VERY_LIKELY, Promise
@@ -20,11 +21,12 @@ MUCH_OUTSIDE = 0.25
 
 
 def answers(found: Findings) -> list[str]:
-    """Paragraphs on each budget, the channels' returns, lift tests, and each of the user's plans."""
+    """Paragraphs on each budget, the channels' returns, lift tests, each of the user's plans, and their model."""
     words, channels = Words(found.data), found.data.graph.channels
+    audited = [audit_answer(found, words)] if found.has_own_model else []
     if len(found.held) == len(channels):
         keep = "Keep the budget: this table and graph give no estimate for any channel."
-        return [keep, *lift_test_answers(found, words)]
+        return [keep, *lift_test_answers(found, words), *audited]
     can_share = len(_running(found)) > 1 or _gain(found, "fixed").extra_spend
     said = [_fixed(found, words)] if can_share else []
     if found.data.settings.margin and len(_running(found)):
@@ -34,7 +36,7 @@ def answers(found: Findings) -> list[str]:
     said += [f"Your plan is {each}. {_worth(found, words, each)}" for each in found.what_ifs]
     if found.held:
         said.append(f"There is no estimate for {words.listing([*found.held])}, so leave that spend as it is.")
-    return said
+    return said + audited
 
 
 def _gain(found: Findings, plan: str) -> Any:
@@ -263,20 +265,3 @@ _LEFT_OUT = {
     "consequence": "It follows from spend or the outcome, and would take their credit.",
     "bystander": "It has no bearing on the effect of spend.",
 }
-
-
-def why_trees_differ(found: Findings) -> Iterator[str]:
-    """The reasons that apply to this table."""
-    listing, graph, role = Words(found.data).listing, found.data.graph, roles(found.data.graph)
-    yield (
-        "A SHAP bar shows how much a column's ups and downs move the prediction. A large or erratic channel "
-        "gets a long bar even if its next unit of spend earns little, and so does one that does harm."
-    )
-    if through := [node for node in graph.observed if node in graph.mediators]:
-        yield f"XGBoost holds {listing(through)} still, and so misses what spend does by that route."
-    if after := [node for node in graph.observed if role[node] in ("collider", "consequence")]:
-        yield f"It predicts from {listing(after)}, which the graph shows to be an effect, not a cause."
-    if shared := [node for node in graph.observed if role[node] == "confounder"]:
-        yield f"Spend moves with {listing(shared)}, and trees share credit among columns that move together."
-    if found.data.settings.date:
-        yield f"It sees one {found.data.period} at a time, with no carry-over, trend or season."

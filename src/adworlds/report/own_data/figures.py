@@ -117,12 +117,12 @@ def curves(found: Findings, words: Words) -> Drawing | None:
 
 def gains(found: Findings, words: Words) -> Drawing | None:
     table = found.gains
-    if not (table.loc[table["plan"].isin(found.predictive.budgets), "se"] > 0).any():
+    if not (table.loc[table["plan"].isin(found.audited.budgets), "se"] > 0).any():
         return None
     in_profit = bool(found.data.settings.margin)
     rows = table.set_index("plan")[gain_columns(in_profit)].set_axis(["estimate", "low", "high"], axis=1)
     shades = [
-        TREES if plan in found.predictive.budgets else PALETTE["indigo"] if plan in found.what_ifs else OURS
+        TREES if plan in found.audited.budgets else PALETTE["indigo"] if plan in found.what_ifs else OURS
         for plan in table["plan"]
     ]
     figure, axes = style.one_panel(0.4 * len(table) + 0.2)
@@ -206,8 +206,9 @@ def holdout(found: Findings, words: Words) -> Drawing | None:
 
 
 def shap(found: Findings, words: Words) -> Drawing | None:
-    table, marginal = found.predictive.shap, found.estimated("marginal_roi")
-    if marginal.empty:
+    plot, marginal = found.audited.plot, found.estimated("marginal_roi")
+    table, returns = plot.points, found.audit.set_index("channel")["shap_slope"].dropna()
+    if (marginal := marginal[marginal["channel"].isin(returns.index)]).empty:
         return None
     importance = table["shap"].abs().groupby(table["feature"]).mean().sort_values(ascending=False)
     shown = importance.index[:_MOST_FEATURES]
@@ -217,15 +218,17 @@ def shap(found: Findings, words: Words) -> Drawing | None:
         heights = place + np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
         levels = rows["value"].rank(pct=True)
         swarm.scatter(rows["shap"], heights, s=6, c=levels, cmap="coolwarm", vmin=0, vmax=1, rasterized=True)
-    unit = f"SHAP value, in {words.outcome}"
-    _label_rows(swarm, map(words.name, shown), most=3, title="XGBoost's SHAP plot", xlabel=unit)
+    unit = f"SHAP value, in {words.outcome if plot.unit == 'outcome' else f'{plot.unit} units'}"
+    whose = "Your model" if found.has_own_model else "XGBoost"
+    _label_rows(swarm, map(words.name, shown), most=3, title=f"{whose}'s SHAP plot", xlabel=unit)
     _intervals(slopes, marginal, OURS, "Recommended model")
-    theirs, lines = marginal["channel"].map(found.predictive.returns), range(len(marginal))
+    theirs, lines = marginal["channel"].map(returns), range(len(marginal))
     slopes.scatter(theirs, lines, marker="s", color=TREES, zorder=4, label="Slope of the SHAP values")
     _label_rows(
         slopes, map(words.name, marginal["channel"]), title="The next unit spent", xlabel=words.returns
     )
-    first, best = importance[marginal["channel"]].idxmax(), marginal.set_index("channel")["estimate"].idxmax()
+    first = pd.Series(plot.importance, plot.channels)[marginal["channel"]].idxmax()
+    best = marginal.set_index("channel")["estimate"].idxmax()
     title = (
         f"SHAP ranks {words.name(first)} first among the channels, "
         f"but {words.name(best)} has the best return on the next unit spent"

@@ -9,7 +9,7 @@ from adworlds.files.output import was_edited
 
 # A page that does not name its generator is of format 1, and had only the first of these beside it.
 _FIRST_TABLES = ("effects", "budget", "plans", "gains", "independence", "sensitivity")
-TABLES = (*_FIRST_TABLES, "baseline", "agreement", "next_test")
+TABLES = (*_FIRST_TABLES, "baseline", "agreement", "next_test", "audit")
 FIGURE_NAMES = ("budget", "graph", "effects", "curves", "contributions", "holdout", "shap", "gains")
 PAGE, TWIN, ANALYSED = "report.html", "twin.yaml", "analysed.csv"
 _FIGURES = [f"figures/{name}.{ending}" for name in FIGURE_NAMES for ending in ("png", "csv")]

@@ -6,7 +6,8 @@ from pathlib import Path
 from adworlds.analysis.findings import Findings
 from adworlds.files.output import signed, write_table
 from adworlds.report.own_data import experiments, figures
-from adworlds.report.own_data.advice import answers, column_uses, why_trees_differ
+from adworlds.report.own_data.advice import answers, column_uses
+from adworlds.report.own_data.audit import audit_answer
 from adworlds.report.own_data.files import FIGURE_NAMES, PAGE, TABLES, TWIN
 from adworlds.report.own_data.words import Words
 from adworlds.report.page import embedded, render
@@ -34,8 +35,8 @@ def write_report(found: Findings, title: str, folder: Path) -> None:
             write_table(drawing.data, folder / "figures" / f"{name}.csv")
             drawing.save(image := folder / "figures" / f"{name}.png")
             drawn[name] = (drawing, embedded(image))
-    said = {"answers": answers(found), "uses": column_uses(found), "reasons": why_trees_differ(found)}
     words = Words(found.data)
+    said = {"answers": answers(found), "uses": column_uses(found), "audit_answer": audit_answer(found, words)}
     said |= experiments.section(found, words)
     page = render("analyze.html", title=title, found=found, words=words, figures=drawn, **said)
     (folder / PAGE).write_text(page, encoding="utf-8")

@@ -11,8 +11,9 @@ from adworlds.report import names
 PLANS = {
     "fixed": "Recommended, total fixed",
     "free": "Recommended, total free",
-    "shap_importance": "XGBoost, by SHAP importance",
-    "shap_slope": "XGBoost, by SHAP slope",
+    "shap_importance": "By SHAP importance",
+    "shap_slope": "By SHAP slope",
+    "shap_slope_free": "By SHAP slope, total free",
 }
 
 
@@ -21,7 +22,7 @@ class Words:
     data: Dataset
 
     def name(self, node: str) -> str:
-        return self.data.settings.labels[node]
+        return self.data.settings.labels.get(node, node)
 
     def listing(self, nodes: list[str]) -> str:
         return names.listing([self.name(node) for node in nodes])
