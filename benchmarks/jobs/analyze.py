@@ -26,7 +26,26 @@ def table(groups, periods, channels):
     return pd.DataFrame(columns | spent | {"sales": size * sales})
 
 
+def export_seconds(folder, days=1000, campaigns=1000, channels=5):
+    """A platform's export of a row for each campaign and day, with sales in another file."""
+    rng, dates = np.random.default_rng(0), pd.date_range("2022-01-03", periods=days, name="Day")
+    channel = np.arange(campaigns) % channels
+    weekly = rng.lognormal(0, 0.4, (days // 7 + 1, channels)).repeat(7, axis=0)[:days]
+    cost = (rng.uniform(0, 20, (days, campaigns)) * weekly[:, channel]).round(2)
+    labels = pd.MultiIndex.from_arrays(
+        [[f"Channel {each}" for each in channel], [f"Campaign {each}" for each in range(campaigns)]],
+        names=["Channel", "Campaign"],
+    )
+    pd.DataFrame(cost, dates, labels).stack([0, 1]).rename("Cost").to_csv(ads := folder / "ads.csv")
+    amounts = rng.normal(20_000 + 1.5 * cost.sum(axis=1), 900).round(2)
+    pd.Series(amounts, dates, name="Sales").to_csv(sales := folder / "sales.csv")
+    options = "--date Day --outcome Sales --channels Cost --by Channel --every week --out out"
+    return timed_command(ADWORLDS, "analyze", ads, sales, *options.split()).seconds
+
+
 def run():
+    with tempfile.TemporaryDirectory() as name:
+        yield Row("An export of 1,000,000 rows, summed to weeks", export_seconds(Path(name)), under=10)
     for groups, periods, channels in SHAPES:
         options = "--outcome sales --controls price --date date --margin 1" + " --group region" * (groups > 1)
         names = ",".join(f"c{index}" for index in range(channels))
