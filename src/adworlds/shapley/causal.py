@@ -112,7 +112,7 @@ def _by_shift(parents: Array, child: Array) -> Mechanism:
     """child = g(parents) + noise, where a donor keeps its noise. What is never negative stays so."""
     g = _regression(parents, child)
     noise, floor = child - g(parents), 0 if child.min() >= 0 else -np.inf
-    return lambda moved, donors: np.maximum(g(moved) + noise[donors], floor)
+    return lambda moved, donors: np.maximum(g(moved) + noise.take(donors), floor)
 
 
 def _by_rank(parents: Array, child: Array) -> Mechanism:
@@ -154,10 +154,11 @@ def _regression(parents: Array, target: Array) -> Callable[[Array], Array]:
     first, second = np.triu_indices(parents.shape[1], k=1)
 
     def design(matrix: Array, bent: bool, products: bool) -> Array:
-        z = standard(matrix)
-        bends = [np.maximum(z - knot, 0) for knot in knots if bent]
-        pairs = [z[:, first] * z[:, second]] if products else []
-        return np.hstack([np.ones((len(z), 1)), z, *bends, *pairs])
+        # Built a term at a time, as NumPy is slow along a short last axis.
+        z = standard(matrix).T
+        bends = [np.maximum(z - knot[:, None], 0) for knot in knots if bent]
+        pairs = [z[first] * z[second]] if products else []
+        return np.vstack([np.ones(len(matrix)), z, *bends, *pairs]).T
 
     rows = len(target)
     fits: list[tuple[float, tuple[bool, bool], Array]] = []
@@ -196,10 +197,12 @@ def intervening(subject: Subject, graph: Any) -> Completer:
                 responding.append((column, parents, mechanism))
 
         def moved(i: Indices, j: Indices) -> Array:
-            inputs = np.where(present, rows[i], background[j])
+            columns = np.empty((len(present), len(i)))
+            for column, is_set in enumerate(present):
+                columns[column] = rows[:, column].take(i) if is_set else background[:, column].take(j)
             for column, parents, mechanism in responding:
-                inputs[:, column] = mechanism(inputs[:, parents], j)
-            return inputs
+                columns[column] = mechanism(columns[parents].T, j)
+            return columns.T
 
         return Completion(moved if responding else None)
 

@@ -72,13 +72,15 @@ def _regressing(rows: Array, z_rows: Array, z: Array, value_of: Callable[[int, A
         given = correlation[present]
         slopes = np.linalg.lstsq(given[:, present], given[:, absent], rcond=1e-10)[0]
         slopes *= z[:, absent].std(axis=0) / spread[present, None]
-        expected, residual = z_rows[:, present] @ slopes, z[:, absent] - z[:, present] @ slopes
+        expected, residual = slopes.T @ z_rows.T[present], z.T[absent] - slopes.T @ z.T[present]
 
         def moved(i: Indices, j: Indices) -> Array:
-            inputs = rows[i]
-            for k, column in enumerate(absent.tolist()):
-                inputs[:, column] = value_of(column, expected[i, k] + residual[j, k])
-            return inputs
+            columns = np.empty((len(present), len(i)))
+            for column in np.flatnonzero(present):
+                columns[column] = rows[:, column].take(i)
+            for column, own, donated in zip(absent.tolist(), expected, residual, strict=True):
+                columns[column] = value_of(column, own.take(i) + donated.take(j))
+            return columns.T
 
         return Completion(moved)
 

@@ -14,6 +14,7 @@ from adworlds.shapley.background import additive_values, donor_game, interventio
 from adworlds.shapley.causal import intervening, precedence
 from adworlds.shapley.conditional import conditioning
 from adworlds.shapley.game import Game, Solution, TooMuchWork, solve
+from adworlds.shapley.savings import remembering, with_tabulated_trees
 from adworlds.shapley.series import series_values
 from adworlds.shapley.subject import Subject
 from adworlds.shapley.zero_spend import channel_players, model_game
@@ -81,8 +82,8 @@ def from_donors(subject: Subject, options: GameOptions, causal: bool, ordered: b
     """Conditional or causal values; if `ordered`, over the orders that put causes before effects."""
     precedes = precedence(subject, options.graph) if ordered else None
     complete = intervening(subject, options.graph) if causal else conditioning(subject, options.dependence)
-    game = donor_game(subject, complete, options.draws, options.seed)
-    return options.solved(replace(game, precedes=precedes))
+    game = donor_game(with_tabulated_trees(subject), complete, options.draws, options.seed)
+    return options.solved(replace(remembering(game), precedes=precedes))
 
 
 def zero_spend(subject: Subject, options: GameOptions) -> Solution:

@@ -42,7 +42,7 @@ class Means:
 
     @cached_property
     def levels(self) -> Levels:
-        return _levels(self.forest.leaves, self.forest.n_features)
+        return levels_of(self.forest.leaves, self.forest.n_features)
 
     def __call__(self, scale: Array, shift: Array) -> Array:
         """Move m turns x into scale[m] × x + shift[m], column by column."""
@@ -52,7 +52,7 @@ class Means:
         return forest.intercept + totals / n_rows
 
 
-def _levels(leaves: Leaves, n_features: int) -> Levels:
+def levels_of(leaves: Leaves, n_features: int) -> Levels:
     cuts, first = [], np.zeros(n_features + 1, np.intp)
     low, high, missing = np.empty((3, len(leaves.feature)), np.intp)
     for feature in range(n_features):

@@ -124,7 +124,7 @@ def partial_dependence(forest: Forest, rows: Array, feature: int, grid: Array) -
     moved[:, feature] = np.ravel(grid)
     # Between two players, the main effect of the first is v(first) − v(∅).
     others = (np.arange(forest.n_features) != feature).astype(np.intp)
-    sums, base = _added_up(forest, _columns(forest, moved, "grid"), columns, others, (2, 2))
+    sums, base = _added_up(forest, columns_of(forest, moved, "grid"), columns, others, (2, 2))
     return base + sums[0, 0] - sums[1, 0]
 
 
@@ -132,7 +132,7 @@ def _sums(
     forest: Forest, rows: Array, background: Array | None, players: Indices | None, pairs: bool
 ) -> tuple[Array, float]:
     width = forest.n_features
-    columns = _columns(forest, rows, "rows")
+    columns = columns_of(forest, rows, "rows")
     if background is None:
         absent = np.empty((width, 0), np.float32)
     else:
@@ -204,13 +204,13 @@ def _add(leaves: Leaves, players: Indices, rows: Singles, background: Singles, s
 
 def _sample(forest: Forest, rows: Array, what: str) -> Singles:
     """The columns of rows that are to be averaged over."""
-    columns = _columns(forest, rows, what)
+    columns = columns_of(forest, rows, what)
     if not len(rows):
         raise InputError(f"{what} must hold at least one row")
     return columns
 
 
-def _columns(forest: Forest, rows: Array, what: str) -> Singles:
+def columns_of(forest: Forest, rows: Array, what: str) -> Singles:
     """[features, rows], as the leaves see them: in float32, with NaN for the model's own missing value."""
     rows = np.asarray(rows)
     if rows.ndim != 2 or rows.shape[1] != forest.n_features:
