@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from benchmarks.jobs import (
     analyze,
+    conditional,
     fitting_share,
     make,
     marginal_effect,
@@ -43,6 +44,7 @@ JOBS = {
     "tree_models": Job("explain on each library's trees", tree_models.run, ("trees",)),
     "first_call": Job("The first call of explain", tree_models.first_call),
     "tree_threads": Job("explain on two threads", tree_models.threads),
+    "conditional": Job("Conditional and causal values", conditional.run, ("trees",)),
     "media_mix": Job("A media-mix fit", media_mix.run, ("media_mix",)),
     "simulation": Job("Simulation and the truth", simulation.run),
     "startup": Job("Starting up", startup.run),
