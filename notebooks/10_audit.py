@@ -33,7 +33,7 @@ found.figure("shap")
 # %% [markdown]
 # ## The verdict
 #
-# `shap_slope` is the return on the next dollar that the plot implies. Beside it are the workflow's estimate and interval.
+# `shap_slope` is the return on the next dollar that the plot implies. Beside it is the workflow's estimate.
 
 # %%
 pd.set_option("display.max_colwidth", None)

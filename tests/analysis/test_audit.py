@@ -141,6 +141,12 @@ def test_a_model_needs_history_where_spend_carries_over(analyze):
         assert row["shap_slope"] == pytest.approx(RETURNS["tv"], rel=0.12)
 
 
+def test_a_bent_adstock_is_traced_however_it_was_started(analyze):
+    table = shop(decay=0.6).assign(stock=lambda each: np.log(each["tv"].ewm(alpha=0.4).mean()))
+    row = verdicts(analyze(table, line(table, ["stock", "radio", "demand"]))).loc["tv"]
+    assert row["shap_slope"] == pytest.approx(RETURNS["tv"], rel=0.12)
+
+
 def test_a_feature_that_the_graph_lacks_gets_a_note(analyze):
     table = shop().assign(clicks=lambda each: each["visits"] + each["radio"])
     found = analyze(table, line(table, [*SOUND, "clicks"]))

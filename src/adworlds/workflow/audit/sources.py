@@ -48,8 +48,10 @@ def sources_of(features: pd.DataFrame, data: Dataset) -> dict[str, Source]:
 
 class _Tracer:
     def __init__(self, data: Dataset) -> None:
-        self.data, self.rows = data, _spread(np.arange(len(data.table)))
+        self.data = data
         self.age = np.concatenate([np.arange(rows.stop - rows.start) for rows in data.series])
+        # The first rows of a series depend on how the user started their adstock.
+        self.rows = _spread(np.flatnonzero(self.age >= min(self.age.max() // 8, REACHES[-1])))
         varying = (each for each in data.graph.observed if each not in data.levels and data.varies(each))
         self.numbers = {each: data.values(each) for each in varying}
 
@@ -132,7 +134,10 @@ class _Tracer:
             tried.append(found)
         misfit, place = self._monotone(z, node)
         weights = self._usual_weights[place]
-        bent = Source(node, self._carried(node, weights), weights, misfit)
+        known = np.isfinite(z)
+        starts = [self._carried(node, weights, is_warm) for is_warm in (False, True)]
+        values = min(starts, key=lambda each: np.abs(rankdata(each[known]) - rankdata(z[known])).sum())
+        bent = Source(node, values, weights, misfit)
         return min([bent, *tried], key=lambda each: each.misfit)
 
     def _linear(self, z: Array, node: str) -> Iterator[Source]:
@@ -170,10 +175,13 @@ class _Tracer:
         shares = (own @ ranks) ** 2 / np.maximum((own @ own) * spreads, 1e-12)
         return 1 - float(shares.max()), int(shares.argmax())
 
-    def _carried(self, node: str, weights: Array) -> Array:
-        """From no spend before the table, as a user's own adstock most often starts."""
+    def _carried(self, node: str, weights: Array, is_warm: bool = False) -> Array:
+        """Before the table there was no spend; or if it `is_warm`, that of the first row."""
         x = self.numbers[node]
-        return np.concatenate([transforms.filtered(x[rows], weights) for rows in self.data.series])
+        levels = [(x[rows], x[rows.start] * is_warm) for rows in self.data.series]
+        return np.concatenate(
+            [transforms.filtered(own - level, weights) + level * weights.sum() for own, level in levels]
+        )
 
     @cached_property
     def _usual_weights(self) -> list[Array]:

@@ -78,7 +78,11 @@ def _verdict(plot: Plot, today: Today, row: Any, carry_over: Array) -> tuple[boo
     data = today.data
     channel, outcome = named(data, [row.channel]), named(data, [data.graph.outcome])
     if not plot.features_of(row.channel):
-        return False, f"The model has no feature for {channel}, so its plot says nothing about that spend."
+        hint = " If one is made from it, list it under `derived` in the graph file." * bool(plot.untraced)
+        return (
+            False,
+            f"The model has no feature for {channel}, so its plot says nothing about that spend.{hint}",
+        )
     if plot.fit < 0:
         return (
             False,
