@@ -17,7 +17,7 @@ import adworlds
 from adworlds.response.plans import Plans
 from adworlds.shapley import KINDS, attribute
 from adworlds.study.methods import model_named
-from adworlds.trees.kernel import MAX_PLAYERS
+from adworlds.trees.kernel import FEW_PLAYERS
 
 MODELS = [
     (linear_model.LinearRegression(), "outcome"),
@@ -91,7 +91,7 @@ def test_trees_too_deep_for_the_kernel_still_use_the_whole_background():
     X = np.tile(np.eye(16), (8, 1))
     y = X @ 3.0 ** np.arange(16) / 3**15
     model = DecisionTreeRegressor(random_state=0).fit(X, y)
-    assert model.get_depth() > MAX_PLAYERS
+    assert model.get_depth() > FEW_PLAYERS
     found = attribute(model, X[:4], background=X)
     assert found.errors is None
     assert_allclose(found.base, y.mean())

@@ -220,6 +220,7 @@ def test_xgboost_takes_blank_categories_and_names_an_unseen_one():
     X.loc[::7, "store"] = np.nan
     found = attribute(model, X)
     assert_allclose(found.base + found.values.sum(axis=1), model.predict(X), atol=2e-5)
+    pytest.importorskip("xgboost", "3.1", reason="earlier models keep no labels")
     with pytest.raises(adworlds.InputError, match="abroad"):
         attribute(model, X.assign(region=X.region.cat.rename_categories({"south": "abroad"})))
 
@@ -331,9 +332,12 @@ def test_catboosts_uneven_trees_follow_their_cover(tmp_path):
 def test_a_deep_forest_on_many_features_has_shaps_values(kind):
     X = np.random.default_rng(0).normal(size=(300, 30)).astype(np.float32)
     model = scikit("ExtraTreesRegressor", n_estimators=2, max_features=1).fit(X, X.sum(axis=1))
-    assert np.diff(trees.parse(model).leaves.start).max() > summing.kernel.MAX_PLAYERS
+    assert np.diff(trees.parse(model).leaves.start).max() > summing.kernel.FEW_PLAYERS
     explainer = pytest.importorskip("shap").TreeExplainer(model, None if kind == "tree_path" else X[:40])
-    assert_allclose(attribute(model, X[-9:], kind, X[:40]).values, explainer.shap_values(X[-9:]), atol=1e-5)
+    # More rows pay for larger tables, so fewer leaves count as long.
+    for copies in (1, 400):
+        found = attribute(model, np.tile(X[-9:], (copies, 1)), kind, X[:40])
+        assert_allclose(found.values[:9], explainer.shap_values(X[-9:]), atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["lightgbm classifier", "catboost classifier"])

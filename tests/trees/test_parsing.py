@@ -102,6 +102,7 @@ def test_a_model_s_own_missing_value_is_missing(missing):
     ("objective", "only"), [("reg:logistic", 0), ("reg:logistic", 1), ("count:poisson", 0)]
 )
 def test_a_base_score_with_no_finite_margin_gives_none(objective, only):
+    pytest.importorskip("xgboost", "3.2", reason="XGBoost 3.0 refuses to fit these")
     assert parse(xgboost.XGBRegressor(objective=objective, **SMALL).fit(ROWS, np.full(300, only))) is None
 
 

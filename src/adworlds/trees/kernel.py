@@ -21,14 +21,17 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adworlds.arrays import Array, Flags, Indices
 from adworlds.trees.bins import MAX_AXES, MAX_BINS, Bins, Codes, next_grid, set_bins, set_points
 from adworlds.trees.compiling import entry, inner
 from adworlds.trees.forest import Leaves, Singles
 
-# A leaf's table has a line for each subset of its players.
-MAX_PLAYERS = 12
+# A leaf's table has a line for each subset of its players. With few rows, tables pay only up to the first number.
+FEW_PLAYERS, MAX_PLAYERS = 12, 18
+# A line costs as much as this many pairs of rows do in `long_paths`, where the cover costs as a background of 64.
+_PAIRS_PER_LINE, _COVER_ROWS = 4, 64
 
 
 def _weights(k: int) -> Array:
@@ -59,6 +62,8 @@ class _Room(NamedTuple):
     small: Indices  # a leaf's players, its sides' bits, and a count of cuts
     tables: Array  # five sums over subsets, the worth, and the table that is being looked up
     is_long: Flags  # by leaf
+    weights: Array  # [players, sum, size of coalition]
+    sizes: NDArray[np.uint8]  # by coalition
 
 
 def add_values(
@@ -71,6 +76,8 @@ def add_values(
     """
     grid, n_rows = Bins.room_for(leaves, has_missing), max(rows.shape[1], background.shape[1])
     n_lines, n_bins = out.shape[0] * out.shape[1], min(n_rows, MAX_BINS)
+    n_pairs = rows.shape[1] * (background.shape[1] or _COVER_ROWS)
+    most = min(max((n_pairs // _PAIRS_PER_LINE).bit_length() - 1, FEW_PLAYERS), MAX_PLAYERS)
     room = _Room(
         np.empty((len(rows), n_bins), np.float32),
         np.empty((3, n_rows), np.uint32),
@@ -78,8 +85,10 @@ def add_values(
         np.empty((min(n_lines, MAX_AXES**2), n_bins)),
         np.full((2, n_lines), -1),
         np.empty((3, len(grid.features)), np.intp),
-        np.empty((7, 1 << MAX_PLAYERS)),
+        np.empty((7, 1 << most)),
         np.zeros(len(leaves.value), bool),
+        _WEIGHTS[: most + 1],
+        _SIZES,
     )
     lines = out.reshape(n_lines, out.shape[2])
     base = _add_values(leaves, players, rows, background, background is rows, grid, room, lines, out.shape[1])
@@ -98,7 +107,7 @@ def _add_values(
     out: Array,
     width: int,
 ) -> float:
-    points, codes, counts, sums, lines, small, tables, is_long = room
+    points, codes, counts, sums, lines, small, tables, is_long, weights, sizes = room
     bin_of, background_bin, patterns = codes[0], codes[np.intp(not is_same)], codes[2]
     own, bits, worth, table = small[0], small[1], tables[5], tables[6]
     n_rows, n_background, pairs = rows.shape[1], background.shape[1], width > 1
@@ -121,7 +130,7 @@ def _add_values(
 
         for leaf in range(first, last):
             k = _set_players(leaves, leaf, players, own, bits)
-            if k > MAX_PLAYERS:
+            if k >= len(weights):
                 is_long[leaf] = True
                 continue
             if n_background:
@@ -134,7 +143,7 @@ def _add_values(
             base += worth[0]
             if not (is_same | (by_bin & background_by_bin)):
                 _set_patterns(leaves, leaf, bits, k, seen, n_seen, patterns)
-            _set_subset_sums(tables, k, 2 + 3 * pairs)
+            _set_subset_sums(tables, k, 2 + 3 * pairs, weights, sizes)
             for i in range(k):
                 for j in range(i * (not pairs), i + 1):
                     line = own[i] * width + own[j] * pairs if own[j] <= own[i] else own[j] * width + own[i]
@@ -202,11 +211,11 @@ def _set_worth_by_cover(worth: Array, k: int, leaves: Leaves, leaf: int, bits: I
 
 
 @inner
-def _set_subset_sums(tables: Array, k: int, count: int) -> None:
+def _set_subset_sums(tables: Array, k: int, count: int, weights: Array, sizes: NDArray[np.uint8]) -> None:
     for which in range(count):
-        sums, weights, coalition = tables[which], _WEIGHTS[k, which], 0
+        sums, coalition = tables[which], 0
         while coalition < 1 << k:
-            sums[coalition] = tables[5, coalition] * weights[_SIZES[coalition]]
+            sums[coalition] = tables[5, coalition] * weights[k, which, sizes[coalition]]
             coalition += 1
         _sum_subsets(sums, k)
 
