@@ -2,14 +2,14 @@
 
 import sys
 import time
-from itertools import product
 
-from benchmarks.jobs.tree_shap import KINDS, TARGET_AT_ROWS, draw, pickled, races, training_rows
+from benchmarks.jobs.tree_shap import KINDS, draw, pickled, races, training_rows
 from benchmarks.processes import timed_command
 from benchmarks.rows import Row, check_agreement
 from benchmarks.timing import repeated
 
-TREES = 50
+# Many rows get fewer trees, since the peers are slow.
+TREES_AT_ROWS = {2_000: 50, 50_000: 15}
 NAMES = {
     "xgboost": "XGBoost",
     "lightgbm": "LightGBM",
@@ -48,10 +48,10 @@ def fitted(library, trees):
     return model.fit(*training_rows(10))
 
 
-def _cases(trees, sizes):
+def _cases(n_rows, trees):
     for library in NAMES:
         model = {"maker": library, "saved": pickled(fitted(library, trees)), "n_features": 10}
-        yield from (model | {"n_rows": n_rows, "kind": kind} for n_rows, kind in product(sizes, KINDS[:2]))
+        yield from (model | {"n_rows": n_rows, "kind": kind} for kind in KINDS[:2])
 
 
 def _takes(makers, kinds=KINDS):
@@ -64,7 +64,8 @@ def _is_rightly_read(case):
 
 
 def run():
-    tiny, cases = list(_cases(5, [50])), list(_cases(TREES, TARGET_AT_ROWS))
+    tiny = list(_cases(50, 5))
+    cases = [case for size in TREES_AT_ROWS.items() for case in _cases(*size)]
     labels = [f"{NAMES[case['maker']]}, {case['kind']}, {case['n_rows']:,} rows" for case in cases]
     rivals = {
         "woodelf": _is_rightly_read,
@@ -98,8 +99,8 @@ def threads():
             return repeated(lambda: {"values": explain(model, rows).values}, time.perf_counter)
 
     for library in ("xgboost", "lightgbm"):
-        model = fitted(library, 300)
+        model = fitted(library, 100)
         explain(model, rows[:50])
         (one, alone), (two, shared) = under(1, model), under(2, model)
         check_agreement("one thread", shared, alone, values=1e-9)
-        yield Row(f"{NAMES[library]}, 300 trees, 200,000 rows", two, "one thread", one, faster=1.7)
+        yield Row(f"{NAMES[library]}, 100 trees, 200,000 rows", two, "one thread", one, faster=1.7)
