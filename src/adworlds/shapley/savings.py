@@ -1,4 +1,4 @@
-"""Work that a game of drawn donors can be spared. Neither saving changes its values."""
+"""Work that a game of drawn donors can be spared, with no loss of accuracy."""
 
 from dataclasses import replace
 from functools import lru_cache
