@@ -4,7 +4,6 @@ Compiled code allocates nothing: NumPy makes its arrays, and numba need not coun
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from numba import njit
@@ -21,6 +20,9 @@ def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
         return njit(**options)(function)
 
 
-entry = partial(compiled, nogil=True, **_LEAN)
+def entry(function: Callable[..., Any]) -> Callable[..., Any]:
+    return compiled(function, nogil=True, **_LEAN)
+
+
 # For functions that only compiled code calls.
 inner = register_jitable(**_LEAN)

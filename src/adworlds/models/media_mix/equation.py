@@ -11,7 +11,7 @@ import numpy as np
 
 from adworlds import transforms
 from adworlds.arrays import Array, Indices
-from adworlds.models.media_mix.kalman import compiled
+from adworlds.trees.compiling import compiled
 
 # Keeps 0 / 0 and log 0 out of the derivatives in periods with no spend.
 _TINY = 1e-12
