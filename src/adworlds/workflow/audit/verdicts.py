@@ -24,8 +24,8 @@ BY_IMPORTANCE, BY_SLOPE = "shap_importance", {"fixed": "shap_slope", "free": "sh
 # A slope within this share of the estimate is near enough, however narrow the interval.
 NEAR = 0.25
 # A budget passes from this chance of a gain. It is under a half since prices are shrunk towards equal returns, and it
-# made both kinds of mistake about equally rare on the random worlds of seed 9000.
-LEAST_CHANCE = 0.43
+# made both kinds of mistake about equally rare on the random worlds of seeds 9000 and 9001.
+LEAST_CHANCE = 0.45
 
 
 @dataclass(frozen=True, eq=False)
