@@ -87,7 +87,7 @@ def test_tree_paths_of_boosted_classifiers_are_in_log_odds(shop, interactions):
     assert_allclose(found.base + found.values.reshape(150, -1).sum(axis=1), model.decision_function(X))
 
 
-def test_trees_too_deep_for_the_kernel_still_use_the_whole_background():
+def test_trees_too_deep_for_a_table_still_use_the_whole_background():
     X = np.tile(np.eye(16), (8, 1))
     y = X @ 3.0 ** np.arange(16) / 3**15
     model = DecisionTreeRegressor(random_state=0).fit(X, y)

@@ -387,6 +387,7 @@ def test_threads_and_parts_change_nothing(monkeypatch):
     model, X = fitted("xgboost")[0], table(0)[0]
     alone = attribute(model, X, interactions=True)
     monkeypatch.setattr(summing, "_THREADED_WORK", 0)
+    monkeypatch.setattr(summing, "_THREADED_READS", 0)
     monkeypatch.setattr(summing, "_SET_VALUES", 1000)
     monkeypatch.setattr(summing, "allowed_threads", lambda: 3)
     shared = attribute(model, X, interactions=True)

@@ -14,6 +14,8 @@ from adworlds.trees.threads import allowed_threads
 _BLOCK = 2048
 # Below this many rows × leaves, which take some 20 ms, threads save nothing.
 _THREADED_WORK = 50_000_000
+# Likewise for the values that are ranked or looked up before the leaves see them.
+_THREADED_READS = 1_000_000
 # The most numbers in other threads' copies of the output, and in the 0/1 columns of sets of categories.
 _SPARE_VALUES, _SET_VALUES = 1 << 26, 1 << 22
 
@@ -221,8 +223,13 @@ def columns_of(forest: Forest, rows: Array, what: str) -> Singles:
             columns[:, first : first + _BLOCK] = rows[first : first + _BLOCK].T
     if not np.isnan(forest.missing):
         columns[columns == np.float32(forest.missing)] = np.nan
-    for feature, read in forest.readers.items():
-        columns[feature] = read(np.asarray(rows[:, feature], dtype=float))
+
+    def read(feature: int) -> None:
+        columns[feature] = forest.readers[feature](np.asarray(rows[:, feature], dtype=float))
+
+    threads = allowed_threads() if len(rows) * len(forest.readers) >= _THREADED_READS else 1
+    with ThreadPoolExecutor(threads) as pool:
+        list((pool.map if threads > 1 else map)(read, forest.readers))
     return columns
 
 
