@@ -21,7 +21,7 @@ def figures(results: Results) -> dict[str, Drawing]:
     rates = results.tables["rates"].set_index(["worlds", "problem", "verdict"])
     flagged, passed = rates.loc["identified", "fixed", "budget"][["flagged", "passed"]]
     title = (
-        f"With the total fixed, the audit flags {flagged:.0%} of the budgets that clearly lose, "
+        f"With a fixed total and no hidden demand, the audit flags {flagged:.0%} of the budgets that clearly lose, "
         f"and passes {passed:.0%} of those that clearly gain"
     )
     caption = "A dot is one model's budget, by the slopes of its SHAP plot, in a world with no hidden demand."
