@@ -48,7 +48,9 @@ class Grid:
     def lines(self, first: int, last: int) -> dict[int, list[str]]:
         """A few rows as text, by number."""
         part = self.cells.loc[first:last]
-        rows = [(-1, self.names)] * (first < 0) + list(zip(part.index, part.to_numpy(object), strict=True))
+        rows = [(-1, self.names)] * bool(first < 0) + list(
+            zip(part.index, part.to_numpy(object), strict=True)
+        )
         return {number: [_spelled(value) for value in row] for number, row in rows}
 
 
