@@ -137,7 +137,33 @@ def test_spend_that_never_varied_has_a_test_and_no_history(table, increase, spen
     assert not found.held
     assert found.agreement["history"].isna().all()
     assert "disagree" not in " ".join(found.answers)
+    assert ("Tested spend on a brought about 0.50" in found.answers[-2]) == (not spend)
     assert found.twin
+
+
+@pytest.mark.parametrize(("paused", "today"), [(slice(91, 104), 13), (slice(70, 83), 52)])
+def test_a_pause_in_the_table_is_no_part_of_todays_spend(table, paused, today):
+    rows = table.index[paused]
+    cut = table["b"].where(table.index.isin(rows), 0)
+    test = {"channel": "b", "start": table["date"][rows[0]], "end": table["date"][rows[-1]], "in_table": True}
+    tests = pd.DataFrame([test | {"spend_change": -cut.sum(), "lift": -1.5 * cut.sum(), "se": 500}])
+    seen = table.assign(b=table["b"] - cut, y=table["y"] - 1.5 * cut)
+    found = adworlds.analyze(seen, experiments=tests, today=today, **COLUMNS)
+    assert found.today.spend == pytest.approx(table.drop(rows).tail(today)[["a", "b"]].mean())
+    assert found.estimated("marginal_roi")["estimate"].iloc[1] == pytest.approx(1.5, abs=0.5)
+    assert not any("unfinished" in note for note in found.notes)
+
+
+def test_a_test_that_shows_nothing_changes_nothing(table, increase):
+    found = adworlds.analyze(table, experiments=increase.assign(se=1e5), **COLUMNS)
+    assert found.answers == adworlds.analyze(table, **COLUMNS).answers
+    assert any("too noisy" in note for note in found.notes)
+
+
+def test_tests_that_contradict_each_other_are_named(table, increase):
+    other = increase.assign(test="again", start=table["date"][60], end=table["date"][65], lift=7500)
+    found = adworlds.analyze(table, experiments=pd.concat([increase, other]), **COLUMNS)
+    assert "The lift tests of a contradict each other" in found.answers[-2]
 
 
 def test_a_margin_is_asked_for_where_nothing_says_what_breaks_even(table):

@@ -20,6 +20,32 @@ def agreement_table(data: Dataset, response: Response) -> pd.DataFrame:
     return table
 
 
+def weakly_tested(data: Dataset, response: Response) -> list[str]:
+    """The channels whose tests show nothing, and whose SE is larger than any lift that was to be expected.
+
+    That is the top of the history's range, or the lift that breaks even. Such tests would free a channel from the
+    caution and the checks that a history needs, and give nothing in return.
+    """
+    table = agreement_table(data, response)
+    if table.empty:
+        return []
+    even = table["spend_change"].abs() / (data.settings.margin or 1)
+    largest = np.maximum(table["history"].abs() + 2 * table["history_se"], even)
+    ratios = pd.DataFrame(
+        {"largest": largest.fillna(np.inf) / table["se"], "seen": table["lift"] / table["se"] / 2}
+    )
+    # A test that moves spend both ways shows more than its total does.
+    is_small = (ratios**2).groupby(table["channel"]).sum().lt(1).all(axis=1)
+    return [channel for channel in is_small.index[is_small] if channel not in moved_both_ways(data)]
+
+
+def moved_both_ways(data: Dataset) -> set[str]:
+    """The channels that one test both raised and cut."""
+    return {
+        each.channel for each in data.experiments if each.spend_change.min() < 0 < each.spend_change.max()
+    }
+
+
 def proposal_table(today: Today, response: Uncertain, noise: float | None) -> pd.DataFrame:
     """A row a proposal, with its groups named as a table of experiments would name them."""
     data, proposals = today.data, workflow.next_tests(today.data, response, noise)

@@ -17,7 +17,7 @@ from adworlds.analysis.checks import (
     sensitivity_table,
 )
 from adworlds.analysis.effects import baseline_share, contribution_table, curve_table, effect_table, gains
-from adworlds.analysis.experiments import agreement_table, proposal_table
+from adworlds.analysis.experiments import agreement_table, proposal_table, weakly_tested
 from adworlds.analysis.own_model import plot_notes
 from adworlds.analysis.restating import check_controls
 from adworlds.analysis.twin import twin_text
@@ -103,7 +103,15 @@ def find(
             f"no arrow leads from a channel to {data.graph.outcome!r}; list the channels among its parents"
         )
     strategy, held = strategy_for(data), workflow.held_channels(data)
-    notes, fit = [*notes, *check_controls(data, strategy, held)], workflow.recommended(data)
+    checked, fit = check_controls(data, strategy, held), workflow.recommended(data)
+    if weak := weakly_tested(data, fit):
+        data = replace(data, experiments=tuple(each for each in data.experiments if each.channel not in weak))
+        aside = [
+            f"the lift tests of {each} are too noisy to show any likely effect, and are left out"
+            for each in weak
+        ]
+        return find(data, total, horizon, what_ifs, [*notes, *aside], test_noise, plot)
+    notes = [*notes, *checked]
     today, outcome_fit = workflow.today(data, fit, horizon), fit.nodes[data.graph.outcome]
     asked = {text: parse_plan(text, today) for text in what_ifs}
     response, is_held = today.response(fit), [channel in held for channel in data.channels]
@@ -197,8 +205,8 @@ def _changed_groups(today: Today) -> Iterator[str]:
     rows = pd.DataFrame({"period": data.periods, "spend": data.spend.sum(axis=1)})
     groups = rows[today.rows].groupby(data.groups[today.rows])
     starts, stops = groups["period"].min(), groups["period"].max() + 1
-    is_open = stops == today.stop
-    mean = groups["spend"].sum().sum() / (today.stop - today.first)
+    is_open = stops > today.periods[-1]
+    mean = groups["spend"].sum().sum() / len(today.periods)
     now = groups["spend"].mean()[is_open].sum()
     if abs(now - mean) > MUCH_CHANGED * mean:
         since = np.max([*starts, *stops[~is_open]])

@@ -34,7 +34,7 @@ def experiments_of(table: ExperimentsTable, data: Dataset) -> tuple[Experiment, 
                 first, second = (_shown(table.frame.loc[row, name]) for name in (early, late))
                 raise InputError(f"row {row}: {late} ({second}) is before {early} ({first})")
         firsts: dict[tuple[Any, ...], int] = {}
-        for row, *cells in frame.itertuples():
+        for row, *cells in frame.join(table.frame[["start"]], rsuffix=" day").itertuples():
             if (first_row := firsts.setdefault(tuple(cells), row)) != row:
                 raise InputError(f"row {row}: repeats row {first_row}, and would count twice; delete one")
         tests = frame.groupby(_names(frame, data), sort=False)
@@ -125,7 +125,8 @@ def _experiment(name: str, rows: pd.DataFrame, data: Dataset) -> Experiment:
     for at in np.flatnonzero(rows["start"].to_numpy()[1:] <= rows["measured_until"].to_numpy()[:-1]):
         raise InputError(
             f"row {rows.index[at + 1]}: {test} counts {_shown(data.times[rows['start'].iloc[at + 1]])} here "
-            f"and in row {rows.index[at]}; give each period's own lift, and not a running total"
+            f"and in row {rows.index[at]}; give each {data.period} one row, with its own lift, "
+            "and not a running total"
         )
     arrays = {column: rows[column].to_numpy() for column in (*TIMES, *AMOUNTS)}
     found = Experiment(name, first.channel, **arrays, groups=first.groups, in_table=bool(first.in_table))

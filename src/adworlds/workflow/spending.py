@@ -48,10 +48,17 @@ def running_since(spend: Array, least: int) -> int:
     return int(active[0]) if active[0] >= shortest_break else 0
 
 
+def _untested(data: Dataset, stop: int) -> Indices:
+    """The periods before `stop`, without those in which the table holds a test, unless that is most of them."""
+    tested = [period for each in data.experiments if each.in_table for period in each.moved]
+    usual = np.setdiff1d(np.arange(stop), tested)
+    return usual if 2 * len(usual) >= len(data.times) else np.arange(stop)
+
+
 @dataclass(frozen=True, eq=False)
 class Today:
-    """Today is the periods from `first` up to `stop`. Unless it `follows_breaks`, each channel counts by its plain
-    mean. With a `horizon`, plans are for a steady spend in that many periods after the table."""
+    """Today is the periods from `first` up to `stop`, but for those of a test. Unless it `follows_breaks`, each channel
+    counts by its plain mean. With a `horizon`, plans are for a steady spend in that many periods after the table."""
 
     data: Dataset
     first: int
@@ -70,27 +77,33 @@ class Today:
         if asked and asked > count:
             raise InputError(f"today: the table has only {count:,} {data.period}s; give fewer, or all")
         stop = count - last_is_odd
-        return cls(data, max(stop - periods, 0), stop, True, horizon)
+        return cls(data, int(_untested(data, stop)[-periods:][0]), stop, True, horizon)
+
+    @cached_property
+    def periods(self) -> Indices:
+        usual = self._usual if self.follows_breaks else np.arange(self.stop)
+        return usual[usual >= self.first]
 
     def since(self, spend: Array) -> list[int]:
         """For each column of spend, the first of today's periods in which it counts; `stop` if it has stopped."""
         if not self.follows_breaks:
             return [self.first] * spend.shape[1]
         least = max(LEAST_PERIODS, ceil(LEAST_DAYS / YEAR * (self.data.periods_a_year or 0) - 1e-6))
-        usual = self._untested
+        usual = np.append(self._usual, self.stop)
         totals = (np.bincount(self.data.periods, column).astype(float)[usual[:-1]] for column in spend.T)
         return [max(int(usual[running_since(each, least)]), self.first) for each in totals]
 
     @cached_property
-    def _untested(self) -> Indices:
-        """The periods up to `stop`, and that, without any in which the table holds a test: a pause is not a stop."""
-        tested = [period for each in self.data.experiments if each.in_table for period in each.moved]
-        return np.append(np.setdiff1d(np.arange(self.stop), tested), self.stop)
+    def _usual(self) -> Indices:
+        return _untested(self.data, self.stop)
+
+    def running(self, spend: Array) -> Indices:
+        """For each column of spend, the number of today's periods in which it counts."""
+        return len(self.periods) - np.searchsorted(self.periods, self.since(spend))
 
     def counted(self, spend: Array) -> Flags:
         """rows × columns: whether that spend is part of today's."""
-        periods = self.data.periods[:, None]
-        return (np.array(self.since(spend), int) <= periods) & (periods < self.stop)
+        return (np.array(self.since(spend), int) <= self.data.periods[:, None]) & self.rows[:, None]
 
     def earlier(self, spend: Array) -> Flags:
         """rows × columns: whether that spend came before a channel that now runs last began."""
@@ -100,7 +113,7 @@ class Today:
     def levels(self, spend: Array) -> Array:
         """series × columns: today's spend a period."""
         starts = [rows.start for rows in self.data.series]
-        periods = np.maximum(self.stop - np.array(self.since(spend)), 1)
+        periods = np.maximum(self.running(spend), 1)
         return np.add.reduceat(spend * self.counted(spend), starts) / periods
 
     @cached_property
@@ -110,12 +123,12 @@ class Today:
 
     @cached_property
     def rows(self) -> Flags:
-        return (self.first <= self.data.periods) & (self.data.periods < self.stop)
+        return np.isin(self.data.periods, self.periods)
 
     @property
     def length(self) -> int:
         """How many periods a plan lasts."""
-        return self.horizon or self.stop - self.first
+        return self.horizon or len(self.periods)
 
     @cached_property
     def window(self) -> Window:
@@ -173,8 +186,7 @@ class FromToday:
     def _periods(self) -> Array:
         """How many periods of each channel's spend a plan moves."""
         today = self.today
-        running = today.stop - np.array(today.since(today.data.spend))
-        return np.where(today.spend > 0, today.horizon or running, today.length)
+        return np.where(today.spend > 0, today.horizon or today.running(today.data.spend), today.length)
 
 
 class _WithErrors(FromToday):

@@ -165,6 +165,8 @@ def test_an_outcome_that_differs_by_row_or_counts_rows_is_summed():
         ([pd.concat([ADS, ADS[:3]]), SALES], {}, "2024-01-01 appears more than once with the very same rows"),
         ([BOTH.assign(Sales=BOTH["Sales"] + (BOTH.index == 4))], {}, "most dates, but not of 2024-01-02"),
         ([pd.concat([BOTH, BOTH.assign(Sales=7)])], {}, "a sum would count it again"),
+        ([pd.concat([ADS, ADS]), SALES], {}, "the very same rows"),
+        ([pd.concat([ADS, ADS[2:30:3]]), SALES], {}, "the very same rows"),
         ([BOTH, SALES], {}, "'Sales' is in both table 1 and table 2"),
         ([ADS, ADS, SALES], {}, "'a' is in both"),
         ([ADS, SALES[6::7]], {}, "its weeks are dated on a Sunday"),
@@ -182,6 +184,18 @@ def test_an_outcome_that_differs_by_row_or_counts_rows_is_summed():
 def test_what_could_be_read_wrongly_is_refused(tables, options, message):
     with pytest.raises(InputError, match=message):
         read(*tables, **options)
+
+
+def test_a_regions_sales_are_not_taken_for_zero_before_its_first_row():
+    orders = ADS.rename(columns={"Cost": "Sales"})[["Day", "Sales"]]
+    sales = pd.concat([orders.assign(geo="N"), orders[21:].assign(geo="S", Sales=np.arange(63.0))])
+    table = read(pd.concat([ADS.assign(geo=geo) for geo in "NS"]), sales, group="geo")
+    assert "geo 'S' runs only from 2024-01-08 to 2024-01-22" in table.notes
+
+
+def test_blank_rows_of_a_frame_are_skipped():
+    ads = ADS.reindex([0, -1, 1, 2, -2, 3, 4, 5, -3, *range(6, len(ADS))])
+    pd.testing.assert_frame_equal(read(ads, SALES).frame, read(ADS, SALES).frame)
 
 
 def test_regions_with_no_group_are_sent_to_that_option():

@@ -76,7 +76,9 @@ def by_date(
     spacing = spacing_of(frame[date])
     period = period_name(spacing)
 
-    _check_copies(table, keys, summed)
+    _check_copies(
+        table, [key for key in (request.by, *keys) if key and key in frame], summed, summed != [outcome]
+    )
     is_long = bool(costs) or has_several_rows(frame, keys)
     if not is_long and (outcome in frame or controls):
         ordered = frame.sort_values(keys)
@@ -98,8 +100,11 @@ def by_date(
     wide = wide.join(averaged(frame, keys, controls, "date")).reset_index()
 
     if fills and is_long and not is_once:
-        own = groups if outcome not in frame else frame.get(request.group, pd.Series()).unique()
-        every = _all_dates(wide, keys, spacing, own)
+        every = _all_dates(wide, keys, spacing, groups)
+        if outcome in frame and len(keys) > 1:
+            # A group's outcome is not known before its first row, or after its last.
+            ends = wide.groupby(keys[0])[date].agg(["min", "max"]).reindex(every[keys[0]])
+            every = every[every[date].between(ends["min"].to_numpy(), ends["max"].to_numpy())]
         if missing := len(every) - len(wide):
             each = f" of one {keys[0]} or another" if len(keys) > 1 else ""
             notes.append(f"{missing:,} of its {len(every):,} {period}s{each} have no row, and count as zero")
@@ -164,14 +169,17 @@ def _is_repeated(frame: pd.DataFrame, keys: list[str], outcome: str, is_beside_s
     return False
 
 
-def _check_copies(table: Table, keys: list[str], summed: list[str]) -> None:
-    """Refuse the odd date whose every row has a copy, as where two downloads overlap."""
+def _check_copies(table: Table, keys: list[str], summed: list[str], has_spend: bool) -> None:
+    """Refuse a date of a channel whose every row has a copy, as where two downloads overlap.
+
+    A table with no spend may list orders, which look alike; there only the odd such date is refused.
+    """
     frame = table.frame[(table.frame[summed] != 0).any(axis=1)]
-    dates = [frame[key] for key in keys]
-    doubled = frame.duplicated(keep=False).groupby(dates).transform("all")
+    sets = [frame[key] for key in keys]
+    doubled = frame.duplicated(keep=False).groupby(sets).transform("all")
     cells = table.cells.loc[frame.index[doubled]].astype(str)
-    copied = cells.duplicated(keep=False).reindex(frame.index, fill_value=False).groupby(dates).all()
-    if 0 < copied.mean() < 0.5:
+    copied = cells.duplicated(keep=False).reindex(frame.index, fill_value=False).groupby(sets).all()
+    if copied.any() and (has_spend or copied.mean() < 0.5):
         raise InputError(
             f"date {_first_date(copied)} appears more than once with the very same rows; delete the copies, or "
             "add a column that tells them apart"

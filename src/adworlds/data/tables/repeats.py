@@ -40,13 +40,12 @@ def check_one_row_a_date(table: Table, request: Request, command: Sequence[str])
         and next(iter(labels.values())).nunique() <= MAX_CHANNELS
     ):
         options, meaning = ["--by", name := next(iter(labels)), *options], f"If {name!r} names the channel"
-    other = (
-        "If it names the channel, give --by instead. " if options[0] == "--group" and len(spends) == 1 else ""
-    )
+    other = f"Give --by the column of channels and --group that of regions, if any, from: {', '.join(labels)}"
+    other *= len(labels) > 1 or (options[0] == "--group" and len(spends) == 1)
     first = frame.loc[frame.duplicated(keys), date].min()
     raise InputError(
-        f"{table.place}: column {date!r}: date {first:%Y-%m-%d} appears more than once. {meaning}, run:\n"
-        f"  {shlex.join([*command, *options])}\n{other}".rstrip()
+        f"{table.place}: column {date!r}: date {first:%Y-%m-%d} appears more than once. "
+        f"{other}{'. ' * bool(other)}{meaning}, run:\n  {shlex.join([*command, *options])}"
     )
 
 
@@ -71,7 +70,7 @@ def check_groups(table: Table, request: Request) -> None:
 
 
 def _label_columns(table: Table, request: Request) -> dict[str, pd.Series]:
-    """The unread columns of words that differ within dates, those with the fewest words first."""
+    """The unread columns of words that differ within dates, any called "channel" first, then by fewest words."""
     found, read = {}, {name.casefold() for name in request.names}
     for at, heading in enumerate(table.headings):
         if heading and heading.casefold() not in read:
@@ -80,4 +79,6 @@ def _label_columns(table: Table, request: Request) -> dict[str, pd.Series]:
                 found[heading] = read_labels(cells)
     dates = table.frame[request.date]
     varying = {name: own for name, own in found.items() if (own.groupby(dates).nunique() > 1).any()}
-    return dict(sorted(varying.items(), key=lambda each: each[1].nunique()))
+    return dict(
+        sorted(varying.items(), key=lambda each: ("channel" not in each[0].casefold(), each[1].nunique()))
+    )

@@ -14,7 +14,18 @@ from adworlds.models.media_mix.units import Units
 from adworlds.response.estimands import critical_t
 from adworlds.response.plans import Errors
 
-AGREEMENT = ["test", "channel", "spend_change", "lift", "se", "history", "history_se", "fitted", "disagrees"]
+AGREEMENT = [
+    "test",
+    "channel",
+    "spend_change",
+    "lift",
+    "se",
+    "history",
+    "history_se",
+    "fitted",
+    "disagrees",
+    "misfit",
+]
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ def calibrated(units: Units, history: Linearised) -> Calibration:
             tested.append(found := Tested(Shapes(units, index), history, tests, channel in form.confounded))
             for test, *lifts in zip(tests, *found.lifts(), strict=True):
                 totals = test.spend_change.sum(), test.lift.sum(), np.linalg.norm(test.se)
-                rows[test] = (test.name, channel, *totals, *lifts, found.disagrees)
+                rows[test] = (test.name, channel, *totals, *lifts, found.disagrees, found.misfit)
     parameters, errors = _joined(tested, history)
     table = pd.DataFrame([rows[each] for each in units.data.experiments if each in rows], columns=AGREEMENT)
     return Calibration(_with_curves(history, parameters), errors, table)

@@ -13,7 +13,7 @@ from adworlds.data.experiments import Experiment
 from adworlds.models.media_mix.outline import Outline
 from adworlds.models.media_mix.shapes import Normal, Shapes
 from adworlds.models.media_mix.solver import Linearised
-from adworlds.models.media_mix.weighing import Belief, weighed
+from adworlds.models.media_mix.weighing import Belief, birge_ratio, weighed
 from adworlds.models.media_mix.witnesses import History, Readings
 from adworlds.response.estimands import critical_t
 
@@ -73,6 +73,7 @@ class Tested:
             spread = np.cov(drawn, aweights=weights, ddof=0)
             later = [Normal(drawn @ weights, 2 * spread + widening**2 * shapes.curved.covariance)]
         self._drawn = shapes.cut(drawn)
+        self.misfit = birge_ratio(predicted, self.readings.lift, self.readings.se)
 
     def _summarise(self) -> None:
         outlines = self.outline.values(self._drawn)

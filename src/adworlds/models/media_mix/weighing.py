@@ -77,7 +77,7 @@ def weighed(
     says that it is `confounded`. Otherwise it is doubted only as far as the tests have raised the chance that it is
     not sound, so that a test which shows nothing changes nothing.
     """
-    se = se * _birge_ratio(predicted / se[:, None], lift / se)
+    se = se * birge_ratio(predicted, lift, se)
     information, score = se**-2 @ predicted**2 + 1e-300, lift / se**2 @ predicted
     shown = float(np.median(np.hypot(score, np.sqrt(information)) / information))
     wide = max(np.sqrt(prior.variance[0]), min(priors.ROOM * shown, 1e6))
@@ -96,8 +96,9 @@ def weighed(
     return Belief.mixed(beliefs, [sound, *(1 - sound) * softmax(evidence[1:])]), disagrees
 
 
-def _birge_ratio(predicted: Array, lift: Array) -> float:
+def birge_ratio(predicted: Array, lift: Array, se: Array) -> float:
     """How many times their SEs the readings lie from the best curve, if that is clearly more than once."""
+    predicted, lift = predicted / se[:, None], lift / se
     explained = np.max((lift @ predicted) ** 2 / ((predicted**2).sum(axis=0) + 1e-300))
     misfit, dof = max(float(lift @ lift - explained), 0), len(lift) - 1
     return float(np.sqrt(misfit / dof)) if dof and chdtrc(dof, misfit) < MISFIT else 1.0

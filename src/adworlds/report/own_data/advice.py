@@ -59,10 +59,13 @@ def _today(today: Today, words: Words) -> str:
     data = today.data
     first, last, periods = (
         words.when(today.first),
-        words.when(today.stop - 1),
-        words.periods(today.stop - today.first),
+        words.when(today.periods[-1]),
+        words.periods(len(today.periods)),
     )
-    said = f"Today's spend is the mean of the {periods} from {first} to {last}."
+    has_gap = len(today.periods) < today.stop - today.first
+    said = (
+        f"Today's spend is the mean of the {periods} from {first} to {last}{' that had no test' * has_gap}."
+    )
     if first == last:
         said = f"Today's spend is that of {last}."
     elif not (data.settings.date or today.follows_breaks):

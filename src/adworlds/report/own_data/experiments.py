@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from adworlds.analysis.experiments import disputed_returns
+from adworlds.analysis.experiments import disputed_returns, moved_both_ways
 from adworlds.analysis.findings import Findings
 from adworlds.report.own_data.words import Words
 from adworlds.workflow.designs import DEFAULT_NOISE
@@ -13,15 +13,43 @@ from adworlds.workflow.designs import DEFAULT_NOISE
 # A longer list of groups is left to `next_test.csv`.
 MOST_LETTERS = 80
 SHOWN_TESTS = 5
+# Errors that are scaled up by less than this are not worth a sentence.
+MUCH_MISFIT = 1.5
 
 
 def lift_test_answers(found: Findings, words: Words) -> list[str]:
     """A paragraph on any disagreement, and a sentence on the next test."""
-    return [*filter(None, [" ".join(_disagreements(found, words))]), _next_test(found, words)]
+    said = [*_disagreements(found, words), *_conflicts(found, words), *_idle(found, words)]
+    return [*filter(None, [" ".join(said)]), _next_test(found, words)]
+
+
+def _conflicts(found: Findings, words: Words) -> Iterator[str]:
+    for channel, misfit in found.agreement.groupby("channel", sort=False)["misfit"].max().items():
+        if misfit > MUCH_MISFIT:
+            yield (
+                f"The lift tests of {words.name(str(channel))} contradict each other: no curve fits all their "
+                f"readings. Their errors are taken to be {words.rough(misfit)} times as large as stated, so they "
+                "count for less against the history; check them."
+            )
+
+
+def _idle(found: Findings, words: Words) -> Iterator[str]:
+    """A budget scales today's spend, so it cannot start a channel, however well that tested."""
+    tests = found.agreement
+    for channel, spend in zip(found.data.channels, found.today.spend, strict=True):
+        own = tests[(tests["channel"] == channel) & (tests["spend_change"] != 0)]
+        if len(own) and not spend:
+            brought = (own["fitted"] * np.sign(own["spend_change"])).sum() / own["spend_change"].abs().sum()
+            yield (
+                f"Tested spend on {words.name(channel)} brought about {words.rough(brought)} in {words.returns}. "
+                "It spends nothing today, and a budget only scales today's spend, so starting it is your call."
+            )
 
 
 def _disagreements(found: Findings, words: Words) -> Iterator[str]:
     disputed = disputed_returns(found.agreement)
+    # A total over moves up and down is no return on either.
+    disputed.loc[disputed.index.isin(moved_both_ways(found.data)), "lift"] = np.nan
     for channel, row in disputed.iterrows():
         tests = "tests" if row["tests"] > 1 else "test"
         returns = (
@@ -45,6 +73,8 @@ def _next_test(found: Findings, words: Words) -> str:
     wait = f", and keep measuring for {_length(best.cool_down, words)} more" if best.cool_down else ""
     test = f"{action(best, words)} for {_length(best.periods, words)}{wait}"
     cost = f"cost {f'about {words.rough(best.cost, True)}' if best.cost else 'nothing'} while it runs"
+    if best.channel in found.held:
+        cost = f"move {words.rough(abs(best.spend_change), True)} of spend whose return is not known"
     year = "coming year" if found.data.settings.date else "next 52 periods"
     worth = (
         f"add about {words.rough(best.value, True)} to profit through better budgets in the {year}, "
