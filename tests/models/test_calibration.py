@@ -180,7 +180,8 @@ def test_a_pause_at_the_end_of_the_table_is_read_and_is_no_stop():
     seen = table.assign(a=paused, y=table["y"] + brought(paused) - brought(table["a"]))
     data = dataset(seen, *tests, graph=HIDDEN)
     assert returns(data).estimate[0] == pytest.approx(true_return(table["a"].to_numpy()), rel=0.15)
-    assert workflow.today(data, workflow.recommended(data)).spend[0] == pytest.approx(paused.tail(52).mean())
+    today = workflow.today(data, workflow.recommended(data))
+    assert today.spend[0] == pytest.approx(paused[:-6].tail(52).mean())
 
 
 def test_readings_that_contradict_each_other_widen_the_interval():

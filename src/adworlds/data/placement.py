@@ -34,7 +34,7 @@ def experiments_of(table: ExperimentsTable, data: Dataset) -> tuple[Experiment, 
                 first, second = (_shown(table.frame.loc[row, name]) for name in (early, late))
                 raise InputError(f"row {row}: {late} ({second}) is before {early} ({first})")
         firsts: dict[tuple[Any, ...], int] = {}
-        for row, *cells in frame.join(table.frame[["start"]], rsuffix=" day").itertuples():
+        for row, *cells in frame.assign(day=table.frame["start"]).itertuples():
             if (first_row := firsts.setdefault(tuple(cells), row)) != row:
                 raise InputError(f"row {row}: repeats row {first_row}, and would count twice; delete one")
         tests = frame.groupby(_names(frame, data), sort=False)

@@ -185,7 +185,7 @@ def intervening(subject: Subject, graph: Any) -> Completer:
     steps = []
     for node in nx.topological_sort(among):
         parents = np.flatnonzero(np.isin(nodes, list(among.pred[node])))
-        for column in np.flatnonzero(np.isin(nodes, node)) if len(parents) else ():
+        for column in np.flatnonzero(np.isin(nodes, node)).tolist() if len(parents) else ():
             fit = _by_rank if is_lumpy(background[:, column]) else _by_shift
             steps.append((column, parents, fit(background[:, parents], background[:, column])))
 

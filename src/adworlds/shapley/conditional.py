@@ -76,7 +76,7 @@ def _regressing(rows: Array, z_rows: Array, z: Array, value_of: Callable[[int, A
 
         def moved(i: Indices, j: Indices) -> Array:
             columns = np.empty((len(present), len(i)))
-            for column in np.flatnonzero(present):
+            for column in np.flatnonzero(present).tolist():
                 columns[column] = rows[:, column].take(i)
             for column, own, donated in zip(absent.tolist(), expected, residual, strict=True):
                 columns[column] = value_of(column, own.take(i) + donated.take(j))

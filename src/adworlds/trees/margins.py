@@ -8,10 +8,10 @@ can reach two, so its lowest clear bit is the leaf that was reached.
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from adworlds.arrays import Array, Indices
 from adworlds.trees.bins import Codes
@@ -20,6 +20,9 @@ from adworlds.trees.forest import Forest, Leaves, Singles
 from adworlds.trees.means import Words, levels_of
 from adworlds.trees.threads import allowed_threads
 from adworlds.trees.values import columns_of
+
+# Its signature is the one that the compiler sees, and not the one that compiled code calls.
+trailing_zeros: Any = numbers.trailing_zeros
 
 _BITS = 64
 # A table has this many words across, and meets this many rows at a time, to stay in the processor's cache.
