@@ -147,6 +147,56 @@ def test_a_bent_adstock_is_traced_however_it_was_started(analyze):
     assert row["shap_slope"] == pytest.approx(RETURNS["tv"], rel=0.12)
 
 
+def test_a_model_that_carries_spend_over_by_itself_is_read_against_its_adstock(analyze):
+    def model(X):
+        return (
+            10_000 + 3 * (lfilter([0.4], [1, -0.6], X["tv"] - 1000) + 1000) + X["radio"] + 600 * X["demand"]
+        )
+
+    found = verdicts(analyze(shop(0.6), model))
+    assert found["shap_slope"].to_dict() == pytest.approx(RETURNS, rel=0.05)
+    assert found["trusted"].all()
+
+
+def test_an_adstock_of_saturated_spend_keeps_its_sign(analyze):
+    table, is_on = shop(0.6), np.arange(WEEKS) // 5 % 3 == 0
+    table["tv"] *= is_on
+    table["z"] = lfilter([0.4], [1, -0.6], np.sqrt(table["tv"]))
+    table["sales"] = shop()["radio"] + 600 * table["demand"] + 100 * table["z"] + table["reviews"] / 10
+    found = analyze(table, line(table, ["z", "radio", "demand"]), {"derived": {"z": "tv"}})
+    own = 100 * np.sqrt(table["tv"]).sum() / table["tv"].sum() / 2
+    assert own < verdicts(found).loc["tv", "shap_slope"] < 2 * own
+
+
+def test_a_model_of_log_sales_is_read_at_todays_size(analyze):
+    table = shop()
+    size = np.geomspace(1, 3, WEEKS)
+    table = table.assign(sales=table["sales"] * size, tv=table["tv"] * size, age=np.arange(WEEKS))
+    table["log_tv"] = np.log(table["tv"])
+    model = LinearRegression().fit(table[["log_tv", "radio", "demand", "age"]], np.log(table["sales"]))
+    own = model.coef_[0] * table["sales"].tail(52).mean() / table["tv"].tail(52).mean()
+    assert verdicts(analyze(table, model)).loc["tv", "shap_slope"] == pytest.approx(own, rel=0.12)
+
+
+def test_lags_with_blank_first_rows_neither_hold_a_mediator_still_nor_close_a_back_door(analyze):
+    table = shop()
+    table = table.assign(visited=table["visits"].shift(), demanded=table["demand"].shift())
+    found = verdicts(analyze(table, line(table.dropna(), ["tv", "radio", "visited", "demanded"])))
+    assert "mediator" not in found.loc["tv", "reason"]
+    assert "leaves out demand" in found.loc["radio", "reason"]
+
+
+def test_words_and_codes_reach_the_model_as_it_knew_them(analyze):
+    table = shop().assign(promo=["yes", "no"] * (WEEKS // 2), store=["01"] * 60 + ["02"] * (WEEKS - 60))
+    encoder = make_column_transformer((OneHotEncoder(), ["promo", "store"]), remainder="passthrough")
+    model = make_pipeline(encoder, LinearRegression()).fit(table[[*SOUND, "promo", "store"]], table["sales"])
+    assert analyze(table, model).audit["trusted"].all()
+    table["month"] = table["week"].dt.month.astype("category")
+    model = trees(table, [*SOUND, "month"], enable_categorical=True)
+    slopes = verdicts(analyze(table.astype({"month": "int64"}), model))["shap_slope"]
+    assert slopes["tv"] == pytest.approx(RETURNS["tv"], rel=0.2)
+
+
 def test_a_feature_that_the_graph_lacks_gets_a_note(analyze):
     table = shop().assign(clicks=lambda each: each["visits"] + each["radio"])
     found = analyze(table, line(table, [*SOUND, "clicks"]))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from adworlds.data.tables import Table
 from adworlds.data.tables.cells import folded
@@ -41,6 +42,7 @@ def features_of(
     if len(set(spelt.values())) < len(names):
         raise InputError("two of its features stand for the same column of the table")
     frame = pd.DataFrame(features)
+    frame = frame.astype(_code_types(estimator, frame))
     frame = frame.astype(dict.fromkeys(_categories(estimator, frame), "category"))
     if settings.date:
         frame.index = pd.Index(table.frame[settings.date]).rename(None)
@@ -93,6 +95,17 @@ def _indicator(name: str, columns: FeatureColumns) -> pd.Series:
         f"the table lacks one of its features: {unknown('column', name, filter(None, columns.headings))}\n"
         "Add that column as the model was given it, or list the table's own names with --features"
     )
+
+
+def _code_types(estimator: Estimator, frame: pd.DataFrame) -> dict[str, Any]:
+    """XGBoost, from 3.1, takes whole numbers as categories only in the width that it was fitted with."""
+    read = getattr(getattr(estimator.booster, "booster", None), "get_categories", None)
+    stored = read(export_to_arrow=True).to_arrow() if read else None
+    return {
+        name: labels.type.to_pandas_dtype()
+        for name, (_, labels) in zip(frame, stored or (), strict=False)
+        if labels is not None and pa.types.is_integer(labels.type) and frame[name].dtype.kind in "iu"
+    }
 
 
 def _categories(estimator: Estimator, frame: pd.DataFrame) -> Iterator[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adworlds.data.tables import rows
-from adworlds.data.tables.cells import SourceColumn, filled, matches
+from adworlds.data.tables.cells import TEXT, SourceColumn, filled, matches
 from adworlds.data.tables.numbers import holds_numbers, read_numbers, shared_mark
 
 
@@ -24,7 +24,10 @@ class FeatureColumns:
             return cells.reset_index(drop=True)
         column = SourceColumn.of(cells, name)
         present = filled(column.cells) & ~matches(column.cells, "#?n/?a|nan|null")
-        if present.any() and not holds_numbers(column.cells[present]):
+        # Yes and no are words to a model, and so are digits that a DataFrame or a workbook holds as text.
+        is_code = cells.dtype != TEXT and not column.stored.any()
+        words = matches(column.cells[present], r"yes|no|y|n|ja|nein|oui|non" + r"|\d+" * is_code)
+        if present.any() and (words.all() or not holds_numbers(column.cells[present])):
             return pd.Series(np.where(filled(column.cells), column.cells.to_numpy(object), None))
         values = np.full(len(cells), np.nan)
         values[present] = read_numbers(column.only(present), self.decimal, self._mark)

@@ -17,12 +17,15 @@ LEAST_WEIGHT = 0.01
 
 
 def feature_faults(plot: Plot, channel: str) -> Iterator[str]:
-    """Those that the graph shows, the gravest first. Only features that change some prediction count."""
+    """Those that the graph shows, the gravest first. Only features that change some prediction count.
+
+    A column's lag neither holds that column still nor closes a path through it.
+    """
     sources = [plot.sources[name] for name in plot.used if name in plot.sources]
-    data, seen = plot.data, {each.node for each in sources}
+    data, seen = plot.data, {each.node for each in sources if abs(each.weights[0]) > LEAST_WEIGHT}
     graph, outcome = data.graph, data.graph.outcome
     spend, sales = named(data, [channel]), named(data, [outcome])
-    if any(each.node == outcome and each.weights[0] > LEAST_WEIGHT for each in sources):
+    if outcome in seen:
         yield f"The model predicts {sales} from a feature that holds {sales} itself, which takes the credit."
     effects = (seen & downstream(graph.levered, [channel])) - {*graph.channels, outcome}
     if mediators := effects & upstream(graph.levered, [outcome]):
@@ -73,6 +76,11 @@ def missing_history(plot: Plot, channel: str, carry_over: Array) -> str | None:
     reach = max(int(np.flatnonzero(np.abs(each) > LEAST_WEIGHT).max(initial=0)) for each in own)
     if (late := carry_over[reach + 1 :].sum()) <= MUCH_LATER:
         return None
+    if any(name in plot.used for name in plot.features_of(data.graph.outcome)):
+        return (
+            f"The model predicts from past {named(data, [data.graph.outcome])}, which takes the credit for what "
+            f"{named(data, [channel])} brings later, about {late:.0%} of it."
+        )
     sees = f"only {reach} {data.period}{'s' * (reach > 1)} of" if reach else "no"
     return (
         f"The model sees {sees} spend history, and about {late:.0%} of what {named(data, [channel])} brings "

@@ -129,40 +129,50 @@ def default_trees(data: Dataset) -> BoostedFit:
 
 def plot_of(model: Any, features: pd.DataFrame, data: Dataset, columns: dict[str, str] | None = None) -> Plot:
     """`features` has the rows of `data`, under the model's names. `columns` gives the table's, where they differ."""
-    found, explained = _attribution(model, features)
+    found, explained, is_series = _attribution(model, features)
     names = [(columns or {}).get(name, name) for name in found.players]
     values, shown = (pd.DataFrame(each, columns=names) for each in (found.values, found.data))
     table = features.rename(columns=columns or {})
     if len(explained) == len(table):
         table = table.assign(**{name: shown[name].to_numpy() for name in data.channels if name in shown})
-    sources = sources_of(table[[name for name in names if name in table]], data)
+    raw = (name for name in data.channels if is_series and name in shown)
+    credits = {name: values[name].to_numpy() for name in raw if np.allclose(table[name], data.values(name))}
+    sources = sources_of(table[[name for name in names if name in table]], data, credits)
     if not any(each.node in data.channels for each in sources.values()):
         raise InputError(
             f"none of its features is a channel ({', '.join(data.channels)}) or is seen to be made from one; "
             "list those that are under `derived` in the graph file"
         )
     unit, predicted, worth = _scale(found, data.y[explained], data.graph.outcome)
-    by_group = pd.Series(worth).groupby(data.groups[explained]).mean()
-    worth = by_group.reindex(data.groups).fillna(worth.mean()).to_numpy()
+    # A row that is not explained is worth as much as the nearest of its group that is.
+    known = pd.Series(worth, explained).reindex(range(len(table))).groupby(data.groups).ffill()
+    worth = known.groupby(data.groups).bfill().fillna(worth.mean()).to_numpy()
     fit = 1 - np.var(predicted - data.y[explained]) / data.y[explained].var()
     return Plot(data, values, shown, explained, sources, unit, worth, float(fit))
 
 
-def _attribution(model: Any, features: pd.DataFrame) -> tuple[Attribution, Indices]:
-    """Tree-path values, which shap gives by default, where the model has them; else interventional ones."""
-    every, shuffled = np.arange(len(features)), np.random.default_rng(0).permutation(len(features))
-    some = np.sort(shuffled[:MOST_ROWS])
+def _attribution(model: Any, features: pd.DataFrame) -> tuple[Attribution, Indices, bool]:
+    """Tree-path values, which shap gives by default, where the model has them; else interventional ones.
+
+    Then the rows explained, and whether the model carries spend over by itself, and so needs them all in order.
+    """
+    rows = np.arange(len(features))
+    try:
+        subject = subject_of(model, features, None, None)
+    except InputError:
+        # A model that takes no blanks was fitted without the first rows of its lags.
+        rows = np.flatnonzero(features.notna().all(axis=1))
+        if not len(features) / 2 < len(rows) < len(features):
+            raise
+        subject = subject_of(model, features.iloc[rows], None, None)
+    is_whole = subject.reads_series or subject.fit is not None
+    is_series = subject.reads_series and len(rows) == len(features)
+    shuffled = np.random.default_rng(0).permutation(rows)
+    some = rows if is_whole else np.sort(shuffled[:MOST_ROWS])
     with suppress(NoAnswer):
-        return attribute(model, features.iloc[some], "tree_path"), some
-    if _is_series(model, features):
-        return attribute(model, features), every
-    return attribute(model, features.iloc[some], background=features.iloc[shuffled[:BACKGROUND_ROWS]]), some
-
-
-def _is_series(model: Any, features: pd.DataFrame) -> bool:
-    """Whether the model carries spend over by itself, and so must be given the whole table in order."""
-    subject = subject_of(model, features, None, None)
-    return subject.reads_series or subject.fit is not None
+        return attribute(model, features.iloc[some], "tree_path"), some, is_series
+    background = None if is_whole else features.iloc[shuffled[:BACKGROUND_ROWS]]
+    return attribute(model, features.iloc[some], background=background), some, is_series
 
 
 def _scale(found: Attribution, y: Array, outcome: str) -> tuple[str, Array, Array]:

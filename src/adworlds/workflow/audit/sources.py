@@ -18,6 +18,8 @@ from adworlds.errors import InputError
 
 # The share of a feature's variance that may be left unexplained: by rounding; and if the graph file vouches for it.
 EXACT, VOUCHED = 1e-3, 0.1
+# The sum of an inexact filter's weights, over that of their sizes.
+LEAST_NET = 0.9
 REACHES = (0, 2, 8, 14, 31, 53, 92)
 DECAYS = np.arange(0.02, 0.97, 0.02)
 WINDOWS = (2, 3, 4, 5, 6, 7, 8, 12, 13, 14, 26, 28, 30, 52)
@@ -39,10 +41,16 @@ class Source:
     misfit: float = 0.0
 
 
-def sources_of(features: pd.DataFrame, data: Dataset) -> dict[str, Source]:
-    """The features that are a column of the graph, the date or the group, or are made from one of those alone."""
+def sources_of(features: pd.DataFrame, data: Dataset, credits: dict[str, Array]) -> dict[str, Source]:
+    """The features that are a column of the graph, the date or the group, or are made from one of those alone.
+
+    `credits` are the SHAP values of channels that the model carries over by itself, which show how it does.
+    """
     tracer = _Tracer(data)
     found = {name: tracer.source(name, features[name]) for name in features}
+    found |= {
+        name: tracer.filter(z, name) for name, z in credits.items() if data.varies(name) and z.std() > 0
+    }
     return {name: source for name, source in found.items() if source}
 
 
@@ -64,6 +72,8 @@ class _Tracer:
             return self._of_node(name, z)
         if len(np.unique(z[np.isfinite(z)])) < 2:
             return None
+        if same := next((node for node, values in self.numbers.items() if np.allclose(z, values)), None):
+            return self._of_node(same, z)
         for node, labels, firsts in self._labels:
             is_function = len(firsts) < len(z) / 2 and np.allclose(z, z[firsts][labels], equal_nan=True)
             if is_function or np.array_equal(z - np.min(z), labels):
@@ -71,14 +81,14 @@ class _Tracer:
         if data.settings.date and self._is_calendar(z):
             return Source(data.settings.date, z)
         nearest = sorted(self.numbers, key=lambda node: self._monotone(z, node)[0])[:2] if is_number else ()
-        return next((each for node in nearest if (each := self._filter(z, node)).misfit < EXACT), None)
+        return next((each for node in nearest if (each := self.filter(z, node)).misfit < EXACT), None)
 
     def _of_node(self, node: str, z: Array) -> Source:
         data = self.data
         if node in data.channels:
             # A model that carries spend over by itself shows the carried spend under the channel's name.
             if node in self.numbers and not np.allclose(z, data.values(node)):
-                carried = self._filter(z, node)
+                carried = self.filter(z, node)
                 if carried.misfit < VOUCHED:
                     return carried
             return Source(node, data.values(node))
@@ -89,7 +99,7 @@ class _Tracer:
             and len(parents) == 1
             and parents[0] in {*data.channels} & {*self.numbers}
         ):
-            found = self._filter(z, parents[0])
+            found = self.filter(z, parents[0])
             if found.misfit < EXACT:
                 return found
         return Source(node, z)
@@ -107,7 +117,7 @@ class _Tracer:
     def _vouched(self, name: str, z: Array, node: str) -> Source:
         if not (node in self.data.channels and node in self.numbers):
             return Source(node, z if node not in self.data.channels else self.data.values(node))
-        if len(np.unique(z[np.isfinite(z)])) < 2 or not (found := self._filter(z, node)).misfit < VOUCHED:
+        if len(np.unique(z[np.isfinite(z)])) < 2 or not (found := self.filter(z, node)).misfit < VOUCHED:
             raise InputError(
                 f"derived: column {name!r} does not follow from {node!r}. It should be a lag, a moving mean or an "
                 "adstock of that channel alone, or a rising function of one"
@@ -125,13 +135,15 @@ class _Tracer:
         found = [np.unique(each.to_numpy(int), return_index=True, return_inverse=True) for _, each in columns]
         return [(node, labels, firsts) for (node, _), (_, firsts, labels) in zip(columns, found, strict=True)]
 
-    def _filter(self, z: Array, node: str) -> Source:
+    def filter(self, z: Array, node: str) -> Source:
         """The shortest linear filter that gives z; else the best of those, and of the monotone functions."""
         tried = []
         for found in self._linear(z, node):
             if found.misfit < EXACT / 10:
                 return found
-            tried.append(found)
+            # An inexact filter with weights of both signs has fitted noise.
+            if found.misfit < EXACT or found.weights.sum() > LEAST_NET:
+                tried.append(found)
         misfit, place = self._monotone(z, node)
         weights = self._usual_weights[place]
         known = np.isfinite(z)
