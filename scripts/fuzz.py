@@ -256,7 +256,8 @@ def verdict(target: str, seed: int, number: int, path: Path) -> str:
             table, message = None, str(error).removeprefix(f"{path}: ")
     assert not warned, f"warned: {warned[0]}"
     if table is None:
-        assert message.isprintable() and 0 < len(message) <= LONGEST_MESSAGE, f"unclear: {message[:600]!r}"
+        for line in message.split("\n"):
+            assert line.isprintable() and 0 < len(line) <= LONGEST_MESSAGE, f"unclear: {message[:600]!r}"
         return "refused"
     assert len(table) and table.notna().all(axis=None), "gave no rows, or missing values"
     assert np.isfinite(table.select_dtypes("number").to_numpy(float)).all(), "gave infinite values"

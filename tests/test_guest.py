@@ -10,7 +10,7 @@ import pytest
 
 import adworlds
 from adworlds.files import folder
-from adworlds.files.folder import Claim, publishing
+from adworlds.files.folder import Ownership, publishing
 
 RUNS = {
     "analyze": lambda out: adworlds.analyze("example", out=out),
@@ -92,7 +92,7 @@ def test_a_page_of_format_1_vouches_only_for_the_files_that_it_had(written, refu
 
 def test_files_that_a_killed_run_moved_in_are_still_ours(tmp_path, monkeypatch):
     def publish(text):
-        with publishing(Claim(tmp_path, "compare")) as folder_for:
+        with publishing(Ownership(tmp_path, "compare")) as folder_for:
             (folder_for("compare") / "a").write_text(text)
 
     publish("first")

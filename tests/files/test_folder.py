@@ -7,11 +7,11 @@ from hashlib import sha256
 
 import pytest
 
-from adworlds.files.folder import Claim, publishing
+from adworlds.files.folder import Ownership, publishing
 
 
 def publish(out, **parts):
-    with publishing(Claim(out, "reproduce")) as folder_for:
+    with publishing(Ownership(out, "reproduce")) as folder_for:
         for part, names in parts.items():
             for name in names:
                 (folder_for(part) / name).write_text(part)
@@ -31,7 +31,7 @@ def test_only_our_own_unchanged_leftovers_go(tmp_path, write):
 
 def test_a_file_that_another_part_has_stays(tmp_path):
     publish(tmp_path, one="ab")
-    with publishing(Claim(tmp_path, "reproduce")) as folder_for:
+    with publishing(Ownership(tmp_path, "reproduce")) as folder_for:
         (folder_for("two") / "a").write_text("one")
     publish(tmp_path, one="b")
     assert names(tmp_path) == "ab"
@@ -39,7 +39,7 @@ def test_a_file_that_another_part_has_stays(tmp_path):
 
 def test_a_failure_changes_nothing_and_a_killed_runs_files_are_not_published(tmp_path):
     publish(tmp_path, one="a")
-    with pytest.raises(KeyboardInterrupt), publishing(Claim(tmp_path, "reproduce")) as folder_for:
+    with pytest.raises(KeyboardInterrupt), publishing(Ownership(tmp_path, "reproduce")) as folder_for:
         (folder_for("one") / "b").write_text("half")
         scratch = folder_for("one")
         raise KeyboardInterrupt
@@ -65,7 +65,7 @@ def test_a_second_publisher_says_that_it_waits_and_then_has_its_turn(tmp_path, m
     said = []
     monkeypatch.setattr("sys.stderr.write", said.append)
     second = threading.Thread(target=publish, args=[tmp_path], kwargs={"two": "b"})
-    with publishing(Claim(tmp_path, "reproduce")) as folder_for:
+    with publishing(Ownership(tmp_path, "reproduce")) as folder_for:
         (folder_for("one") / "a").write_text("one")
         second.start()
         while not said:

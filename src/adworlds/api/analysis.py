@@ -10,7 +10,7 @@ from adworlds.errors import InputError, unknown
 from adworlds.files.folder import publishing
 from adworlds.files.output import write_table
 from adworlds.report.own_data.advice import answers
-from adworlds.report.own_data.files import ANALYSED, claim_of
+from adworlds.report.own_data.files import ANALYSED, ownership_of
 from adworlds.report.own_data.page import FIGURES, draw, write_report
 from adworlds.report.page import tables_html
 from adworlds.report.style import Drawing
@@ -89,7 +89,7 @@ def write_analysis(
     found: Findings, title: str, starter_text: str, table: pd.DataFrame | None, out: Path
 ) -> None:
     """`table` is the one that was analysed, if it was made from the user's."""
-    with publishing(claim_of(out)) as folder_for:
+    with publishing(ownership_of(out)) as folder_for:
         write_report(found, title, folder_for("analyze"))
         if table is not None:
             write_table(table, folder_for("analyze") / ANALYSED, digits=14)

@@ -1,5 +1,8 @@
 """`analyze`: the recommended workflow on a user's own table."""
 
+# So that help() can show a signature whose types are imported only for checking.
+from __future__ import annotations
+
 from collections.abc import Sequence
 from numbers import Integral, Real
 from pathlib import Path

@@ -8,7 +8,7 @@ import pandas as pd
 from adworlds.api.figures import ENDINGS, write_figures
 from adworlds.api.reports import Report
 from adworlds.files.documents import validated
-from adworlds.files.folder import Claim, is_unrecorded_report, publishing
+from adworlds.files.folder import Ownership, is_unrecorded_report, publishing
 from adworlds.files.output import write_table
 from adworlds.files.settings import listed
 from adworlds.graph.features import FEATURE_SETS
@@ -147,10 +147,10 @@ def compare(
     )
     study = study_of(world.name, settings, [world], own)
     if out is not None:
-        _claim(Path(out)).check(_FILES)
+        _ownership(Path(out)).check(_FILES)
     comparison = Comparison(run_study(study, workers))
     if out is not None:
-        with publishing(_claim(Path(out))) as folder_for:
+        with publishing(_ownership(Path(out))) as folder_for:
             folder = folder_for("compare")
             tables = comparison.tables | {"summary": comparison.summary, "regret": comparison.regret}
             for name in _TABLES:
@@ -160,8 +160,8 @@ def compare(
     return comparison
 
 
-def _claim(out: Path) -> Claim:
+def _ownership(out: Path) -> Ownership:
     def vouched() -> Sequence[str]:
         return _FILES if is_unrecorded_report(out, "compare", "report.html", ": methods compared") else ()
 
-    return Claim(out, "compare", vouched)
+    return Ownership(out, "compare", vouched)

@@ -11,7 +11,7 @@ from adworlds.api.reports import Report
 from adworlds.articles.cases import CASES, with_case
 from adworlds.errors import InputError, unknown, within
 from adworlds.files.bundled import bundled
-from adworlds.files.folder import Claim, publishing
+from adworlds.files.folder import Ownership, publishing
 from adworlds.report import manifest
 from adworlds.report.page import GALLERY, write_gallery
 from adworlds.report.tables import as_published, read_table, write_formats
@@ -116,7 +116,7 @@ def reproduce(
     held = manifest.studies_in(target) if target else {}
     if target:
         new = [study.name for study in planned if study.name not in held]
-        _claim(target).check(name for study in new for name in _files_named_as(study, target))
+        _ownership(target).check(name for study in new for name in _files_named_as(study, target))
     if redraw and not held:
         raise InputError(
             f"{out}: holds no tables to redraw" if target else "redraw needs `out`, the tables' folder"
@@ -124,7 +124,7 @@ def reproduce(
     if not redraw:
         run_all()
     if target:
-        with publishing(_claim(target)) as folder_for:
+        with publishing(_ownership(target)) as folder_for:
             # What is read from the folder is read only now, when no other run can change it.
             if redraw:
                 run_all()
@@ -132,7 +132,7 @@ def reproduce(
     return {name: Report(results) for name, results in done.items()}
 
 
-def _claim(out: Path) -> Claim:
+def _ownership(out: Path) -> Ownership:
     def vouched() -> set[str]:
         # Whose these two are is checked where they are written.
         names = {manifest.NAME, GALLERY}
@@ -144,7 +144,7 @@ def _claim(out: Path) -> Claim:
             names.add(f"estimates/{study}.parquet")
         return names
 
-    return Claim(out, "reproduce", vouched)
+    return Ownership(out, "reproduce", vouched)
 
 
 def _files_named_as(study: str, out: Path) -> list[str]:

@@ -24,7 +24,7 @@ _MOVING = " (moving)"
 
 
 @dataclass(frozen=True)
-class Claim:
+class Ownership:
     """A command's right to files in `out`: those that it wrote, and that no one has changed.
 
     `vouched` gives the names that the folder's own contents show to be the command's, since the ledger may not have
@@ -75,13 +75,13 @@ def private_folder(out: Path) -> Path:
 
 
 @contextmanager
-def publishing(claim: Claim) -> Iterator[Callable[[str], Path]]:
+def publishing(ownership: Ownership) -> Iterator[Callable[[str], Path]]:
     """Gives a function from the name of a part of the results to a scratch folder for its files.
 
     If the block ends without an error, they all move into the folder. A file that the same part had last time,
     and does not have now, is then removed, unless someone has changed it.
     """
-    out = claim.out
+    out = ownership.out
     lock = FileLock(private_folder(out) / "lock")
     # Not under the private folder, which may be a link to another disk.
     scratch, parts = out.resolve() / f"{PRIVATE}-scratch", dict[str, Path]()
@@ -100,15 +100,15 @@ def publishing(claim: Claim) -> Iterator[Callable[[str], Path]]:
         shutil.rmtree(scratch, ignore_errors=True)
         try:
             yield folder_for
-            _publish(parts, claim)
+            _publish(parts, ownership)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _publish(parts: dict[str, Path], claim: Claim) -> None:
-    out, files = claim.out, {part: files_under(folder) for part, folder in parts.items()}
+def _publish(parts: dict[str, Path], ownership: Ownership) -> None:
+    out, files = ownership.out, {part: files_under(folder) for part, folder in parts.items()}
     moving = {name: file for each in files.values() for name, file in each.items()}
-    claim.check(moving)
+    ownership.check(moving)
     before = _read_ledger(out)
     new = {part: {name: hash_of(file) for name, file in files[part].items()} for part in parts}
     _write_ledger(out, before | {part + _MOVING: own for part, own in new.items()})

@@ -1,5 +1,8 @@
 """One call for every kind of Shapley value."""
 
+# So that help() can show a signature whose types are imported only for checking.
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any

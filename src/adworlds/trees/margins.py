@@ -35,7 +35,7 @@ _WORDS_PER_WALK = 40
 _THREAD_WORK = 200_000
 
 
-class Table(NamedTuple):
+class BitTable(NamedTuple):
     """Some words' leaves. `cuts` and `first` are those of their `Levels`."""
 
     features: Indices  # those that these leaves read
@@ -98,7 +98,7 @@ def _assign_bits(leaves: Leaves, bit: Indices) -> None:
                 break
 
 
-def _table(leaves: Leaves, bit: Indices, n_features: int) -> Table:
+def _table(leaves: Leaves, bit: Indices, n_features: int) -> BitTable:
     levels, word = levels_of(leaves, n_features), np.cumsum(bit == 0) - 1
     # Empty words fill the table out to whole vectors of the processor.
     values = np.zeros(((word[-1] // 16 + 1) * 16, _BITS + 1))
@@ -112,11 +112,11 @@ def _table(leaves: Leaves, bit: Indices, n_features: int) -> Table:
         np.bitwise_xor.at(flips, (level, word), mask)
     ruled_out = np.bitwise_xor.accumulate(flips, out=flips)
     np.bitwise_or.at(ruled_out, (missing, word), mask * ~leaves.takes_missing)
-    return Table(np.unique(leaves.feature), levels.cuts, levels.first, ruled_out, values)
+    return BitTable(np.unique(leaves.feature), levels.cuts, levels.first, ruled_out, values)
 
 
 @entry
-def _add_leaves(table: Table, columns: Singles, levels: Codes, union: Words, sums: Array) -> None:
+def _add_leaves(table: BitTable, columns: Singles, levels: Codes, union: Words, sums: Array) -> None:
     features, cuts, first, ruled_out, values = table
     last = len(features) - 1
     for start in range(0, len(sums), _ROWS):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from adworlds.data.tables.cells import SourceColumn, read_labels
+from adworlds.data.tables.cells import SourceColumn, quoted, read_labels
 from adworlds.data.tables.exports import PERIODS, has_several_rows, period_name, repeats, spacing_of
 from adworlds.data.tables.limits import MAX_CHANNELS
 from adworlds.data.tables.numbers import holds_numbers
@@ -40,7 +40,8 @@ def check_one_row_a_date(table: Table, request: Request, command: Sequence[str])
         and next(iter(labels.values())).nunique() <= MAX_CHANNELS
     ):
         options, meaning = ["--by", name := next(iter(labels)), *options], f"If {name!r} names the channel"
-    other = f"Give --by the column of channels and --group that of regions, if any, from: {', '.join(labels)}"
+    listed = ", ".join(map(quoted, list(labels)[:4]))
+    other = f"Give --by the column of channels and --group that of regions, if any, from {listed}"
     other *= len(labels) > 1 or (options[0] == "--group" and len(spends) == 1)
     first = frame.loc[frame.duplicated(keys), date].min()
     raise InputError(
@@ -73,7 +74,7 @@ def _label_columns(table: Table, request: Request) -> dict[str, pd.Series]:
     """The unread columns of words that differ within dates, any called "channel" first, then by fewest words."""
     found, read = {}, {name.casefold() for name in request.names}
     for at, heading in enumerate(table.headings):
-        if heading and heading.casefold() not in read:
+        if 0 < len(heading) <= 60 and heading.isprintable() and heading.casefold() not in read:
             cells = SourceColumn.of(table.cells[at]).cells
             if cells.dtype.kind != "M" and not holds_numbers(cells):
                 found[heading] = read_labels(cells)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from adworlds.analysis import starter
 from adworlds.errors import InputError
-from adworlds.files.folder import Claim, is_unrecorded_report
+from adworlds.files.folder import Ownership, is_unrecorded_report
 from adworlds.files.output import was_edited
 
 # A page that does not name its generator is of format 1, and had only the first of these beside it.
@@ -17,7 +17,7 @@ FILES = (PAGE, TWIN, ANALYSED, *(f"{name}.csv" for name in TABLES), *_FIGURES)
 _SIGNED = {starter.FILE: "starter", TWIN: "twin"}
 
 
-def claim_of(out: Path) -> Claim:
+def ownership_of(out: Path) -> Ownership:
     def vouched() -> list[str]:
         signed = [name for name, kind in _SIGNED.items() if not was_edited(out / name, kind)]
         if not is_unrecorded_report(out, "analyze", PAGE, ": what to do with the budget"):
@@ -29,7 +29,7 @@ def claim_of(out: Path) -> Claim:
         )
         return [*signed, PAGE, *_FIGURES, *(f"{name}.csv" for name in tables)]
 
-    return Claim(out, "analyze", vouched)
+    return Ownership(out, "analyze", vouched)
 
 
 def check_out(out: Path, inputs: list[Path], writes_starter: bool, writes_table: bool) -> None:
@@ -48,4 +48,4 @@ def check_out(out: Path, inputs: list[Path], writes_starter: bool, writes_table:
         )
     # An earlier report's figure may not be drawn again, so an edit to one is judged only when the results are ready.
     later = [*[ANALYSED] * (not writes_table), *_FIGURES * (out / PAGE).exists()]
-    claim_of(out).check(name for name in FILES if name not in later)
+    ownership_of(out).check(name for name in FILES if name not in later)

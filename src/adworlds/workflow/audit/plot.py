@@ -20,7 +20,7 @@ from adworlds.response.carry_over import Additive, CarryOver
 from adworlds.response.plans import Plans
 from adworlds.shapley import Attribution, attribute
 from adworlds.shapley.subject import subject_of
-from adworlds.workflow.audit.sources import Source, sources_of
+from adworlds.workflow.audit.sources import Origin, sources_of
 
 # A plot of more points shows no more.
 MOST_ROWS = 2000
@@ -42,7 +42,7 @@ class Plot:
     values: pd.DataFrame
     shown: pd.DataFrame
     explained: Indices
-    sources: dict[str, Source]
+    sources: dict[str, Origin]
     unit: str
     worth: Array
     fit: float
@@ -95,7 +95,7 @@ class Plot:
         return pd.DataFrame({"feature": names, **columns})
 
     @cached_property
-    def _moved(self) -> dict[str, Source]:
+    def _moved(self) -> dict[str, Origin]:
         return {name: each for name, each in self.sources.items() if each.node in self.channels}
 
     @cached_property

@@ -29,7 +29,7 @@ _DATE_PARTS = ("year", "quarter", "month", "day", "day_of_week", "day_of_year")
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Origin:
     """A feature is a function of `values`, which are Σ weights[k] × `node`, k periods earlier.
 
     `misfit` is the share of the feature's variance that this leaves unexplained.
@@ -41,7 +41,7 @@ class Source:
     misfit: float = 0.0
 
 
-def sources_of(features: pd.DataFrame, data: Dataset, credits: dict[str, Array]) -> dict[str, Source]:
+def sources_of(features: pd.DataFrame, data: Dataset, credits: dict[str, Array]) -> dict[str, Origin]:
     """The features that are a column of the graph, the date or the group, or are made from one of those alone.
 
     `credits` are the SHAP values of channels that the model carries over by itself, which show how it does.
@@ -63,7 +63,7 @@ class _Tracer:
         varying = (each for each in data.graph.observed if each not in data.levels and data.varies(each))
         self.numbers = {each: data.values(each) for each in varying}
 
-    def source(self, name: str, column: pd.Series) -> Source | None:
+    def source(self, name: str, column: pd.Series) -> Origin | None:
         data, is_number = self.data, pd.api.types.is_numeric_dtype(column)
         z = column.to_numpy(float, na_value=np.nan) if is_number else pd.factorize(column)[0].astype(float)
         if node := data.settings.derived.get(name):
@@ -77,13 +77,13 @@ class _Tracer:
         for node, labels, firsts in self._labels:
             is_function = len(firsts) < len(z) / 2 and np.allclose(z, z[firsts][labels], equal_nan=True)
             if is_function or np.array_equal(z - np.min(z), labels):
-                return Source(node, z)
+                return Origin(node, z)
         if data.settings.date and self._is_calendar(z):
-            return Source(data.settings.date, z)
+            return Origin(data.settings.date, z)
         nearest = sorted(self.numbers, key=lambda node: self._monotone(z, node)[0])[:2] if is_number else ()
         return next((each for node in nearest if (each := self.filter(z, node)).misfit < EXACT), None)
 
-    def _of_node(self, node: str, z: Array) -> Source:
+    def _of_node(self, node: str, z: Array) -> Origin:
         data = self.data
         if node in data.channels:
             # A model that carries spend over by itself shows the carried spend under the channel's name.
@@ -91,7 +91,7 @@ class _Tracer:
                 carried = self.filter(z, node)
                 if carried.misfit < VOUCHED:
                     return carried
-            return Source(node, data.values(node))
+            return Origin(node, data.values(node))
         # A graph may give a channel's own adstock as a node, which is then no mediator.
         parents = [*data.graph.arrows.pred[node]] if node in self.numbers else []
         if (
@@ -102,7 +102,7 @@ class _Tracer:
             found = self.filter(z, parents[0])
             if found.misfit < EXACT:
                 return found
-        return Source(node, z)
+        return Origin(node, z)
 
     def _is_calendar(self, z: Array) -> bool:
         """Whether it is a trend and waves of the year, nearly enough for a year of 52 weeks."""
@@ -114,9 +114,9 @@ class _Tracer:
             return False
         return _least_squares(design - design.mean(axis=0), z - z.mean())[1] < 10 * EXACT * float(z.var())
 
-    def _vouched(self, name: str, z: Array, node: str) -> Source:
+    def _vouched(self, name: str, z: Array, node: str) -> Origin:
         if not (node in self.data.channels and node in self.numbers):
-            return Source(node, z if node not in self.data.channels else self.data.values(node))
+            return Origin(node, z if node not in self.data.channels else self.data.values(node))
         if len(np.unique(z[np.isfinite(z)])) < 2 or not (found := self.filter(z, node)).misfit < VOUCHED:
             raise InputError(
                 f"derived: column {name!r} does not follow from {node!r}. It should be a lag, a moving mean or an "
@@ -135,7 +135,7 @@ class _Tracer:
         found = [np.unique(each.to_numpy(int), return_index=True, return_inverse=True) for _, each in columns]
         return [(node, labels, firsts) for (node, _), (_, firsts, labels) in zip(columns, found, strict=True)]
 
-    def filter(self, z: Array, node: str) -> Source:
+    def filter(self, z: Array, node: str) -> Origin:
         """The shortest linear filter that gives z; else the best of those, and of the monotone functions."""
         tried = []
         for found in self._linear(z, node):
@@ -149,10 +149,10 @@ class _Tracer:
         known = np.isfinite(z)
         starts = [self._carried(node, weights, is_warm) for is_warm in (False, True)]
         values = min(starts, key=lambda each: np.abs(rankdata(each[known]) - rankdata(z[known])).sum())
-        bent = Source(node, values, weights, misfit)
+        bent = Origin(node, values, weights, misfit)
         return min([bent, *tried], key=lambda each: each.misfit)
 
-    def _linear(self, z: Array, node: str) -> Iterator[Source]:
+    def _linear(self, z: Array, node: str) -> Iterator[Origin]:
         """Least squares of z[t] on x[t], ..., x[t − reach]; then with z[t − 1] too, which makes an adstock exact."""
         x, known = self.numbers[node], np.isfinite(z)
         for reach in REACHES:
@@ -173,7 +173,7 @@ class _Tracer:
                 level = (z[rows].mean() - decay * z[rows - 1].mean() - lags.mean(axis=0) @ first) / (
                     1 - decay
                 )
-                found = Source(node, (z - level) / size, weights / size, left / whole)
+                found = Origin(node, (z - level) / size, weights / size, left / whole)
                 yield replace(found, values=np.where(known, found.values, self._carried(node, found.weights)))
 
     def _monotone(self, z: Array, node: str) -> tuple[float, int]:
